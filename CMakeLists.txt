@@ -17,9 +17,10 @@ include(cmake/Precompiled.cmake)
 include(cmake/Fuzzing.cmake)
 include(cmake/Testing.cmake)
 
-simcheck_add_modules(core/* shrink properties/* tools/viewer tools/commands tools/main)
+simcheck_add_modules(core/* core/systems/* shrink properties/* tools/viewer tools/commands tools/main)
 if(SIMCHECK_DEVELOP)
-  simcheck_add_modules(properties/suites/* examples/* fuzz/* tools/* tools/commands/* tools/bench/*)
+  simcheck_add_modules(properties/suites/* examples/* fuzz/* tools/* tools/commands/* tools/bench/*
+    tests/*)
   simcheck_add_program()
 endif()
 if(PROJECT_IS_TOP_LEVEL)

@@ -14,9 +14,9 @@ write_basic_package_version_file(simcheckConfigVersion.cmake COMPATIBILITY AnyNe
 install(FILES cmake/simcheckConfig.cmake cmake/Fuzzing.cmake cmake/Testing.cmake
   "${PROJECT_BINARY_DIR}/simcheckConfigVersion.cmake" DESTINATION "${package_folder}")
 
-install(DIRECTORY properties/include/simcheck DESTINATION include)
+install(DIRECTORY include/simcheck DESTINATION include)
 file(GLOB_RECURSE headers RELATIVE "${PROJECT_SOURCE_DIR}" core/*.hpp shrink/*.hpp properties/*.hpp)
-list(FILTER headers EXCLUDE REGEX "^properties/(include|suites)/|_test\\.hpp$")
+list(FILTER headers EXCLUDE REGEX "^properties/suites/|_test\\.hpp$")
 foreach(header IN LISTS headers ITEMS tools/commands/dispatch.hpp tools/main/gtest_main.cpp)
   cmake_path(GET header PARENT_PATH folder)
   install(FILES "${header}" DESTINATION "include/simcheck/${folder}")

@@ -1,5 +1,5 @@
-# A module is a folder with a CMakeLists.txt that calls the functions below. Its sources are its
-# *.cpp files, and its tests its *_test.cpp files.
+# A library is a folder with a CMakeLists.txt that calls the functions below. Its sources are the
+# *.cpp files in it and in its subfolders, and its tests are the *_test.cpp files there.
 
 # Headers sit beside their sources, yet are included as <simcheck/core/...>.
 set(SIMCHECK_INCLUDE_DIR "${PROJECT_BINARY_DIR}/include")
@@ -33,7 +33,7 @@ function(simcheck_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target} PUBLIC
     "$<BUILD_INTERFACE:${SIMCHECK_INCLUDE_DIR}>"
-    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/properties/include>")
+    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
   set_target_properties(${target} PROPERTIES
     CXX_EXTENSIONS OFF
     CXX_SCAN_FOR_MODULES OFF
@@ -61,8 +61,20 @@ function(simcheck_optimise_lightly target)
   target_compile_options(${target} PRIVATE $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-O1>)
 endfunction()
 
+# The files that match in this folder and below. A subfolder is left out if it has a CMakeLists.txt
+# of its own, or if it is named `refused`, since that holds code which must not compile.
+function(simcheck_find_files result pattern)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" "${pattern}")
+  file(GLOB_RECURSE lists RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */CMakeLists.txt)
+  list(TRANSFORM lists REPLACE "CMakeLists.txt$" "")
+  foreach(folder IN LISTS lists ITEMS "(.*/)?refused/")
+    list(FILTER files EXCLUDE REGEX "^${folder}")
+  endforeach()
+  set(${result} ${files} PARENT_SCOPE)
+endfunction()
+
 function(simcheck_find_sources result)
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  simcheck_find_files(sources *.cpp)
   list(FILTER sources EXCLUDE REGEX "_test\\.cpp$")
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
@@ -108,7 +120,7 @@ function(simcheck_tests name)
   if(NOT SIMCHECK_DEVELOP)
     return()
   endif()
-  file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+  simcheck_find_files(sources *_test.cpp)
   add_executable(${name}_tests ${sources})
   simcheck_configure(${name}_tests)
   simcheck_reuse_headers(${name}_tests simcheck_precompiled_for_tests)
@@ -126,7 +138,7 @@ function(simcheck_expect_refusal source macro message)
     return()
   endif()
   set(command "${CMAKE_CXX_COMPILER}" -std=c++20 -fsyntax-only -D${macro} "-I${SIMCHECK_INCLUDE_DIR}"
-    "-I${PROJECT_SOURCE_DIR}/properties/include" "${CMAKE_CURRENT_SOURCE_DIR}/${source}")
+    "-I${PROJECT_SOURCE_DIR}/include" "${CMAKE_CURRENT_SOURCE_DIR}/${source}")
   add_test(NAME refused.${macro} COMMAND "${CMAKE_COMMAND}" "-DMESSAGE=${message}"
     "-DCOMMAND=${command}" -P "${PROJECT_SOURCE_DIR}/cmake/ExpectRefusal.cmake")
 endfunction()

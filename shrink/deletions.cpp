@@ -7,13 +7,13 @@
 
 // Passes that delete steps. Replay skips whatever depended on them, so one deletion often takes
 // many steps with it.
-namespace simcheck::detail {
+namespace simcheck::detail::shrink {
 namespace {
 
 /// Deletes in turn each group of steps that share a key, the largest first.
 void delete_groups_by(Gate& gate, std::uint64_t (*key_of_group)(const Action&)) {
   std::map<std::uint64_t, std::size_t> sizes;
-  for (const RecordedStep& step : gate.steps()) ++sizes[key_of_group(step.action)];
+  for (const run::RecordedStep& step : gate.steps()) ++sizes[key_of_group(step.action)];
   std::multimap<std::size_t, std::uint64_t, std::greater<>> groups;
   for (const auto& [key, size] : sizes) {
     if (size > 1) groups.emplace(size, key);
@@ -26,7 +26,7 @@ void delete_groups_by(Gate& gate, std::uint64_t (*key_of_group)(const Action&)) 
 }
 
 /// Deletes a step together with all that it caused, which would else take like actions' places.
-Record without_effects(const Record& record, std::size_t index) {
+run::Record without_effects(const run::Record& record, std::size_t index) {
   std::vector<bool> doomed(record.steps.size());
   doomed[index] = true;
   for (std::size_t i = index + 1; i < record.steps.size(); ++i) {
@@ -37,24 +37,24 @@ Record without_effects(const Record& record, std::size_t index) {
 }
 
 /// Deletes a step, and has those that it caused make do with the newest like action.
-Record without_cause(const Record& record, std::size_t index) {
-  Record rest = without(record, [index](std::size_t i) { return i == index; });
-  for (RecordedStep& step : rest.steps) {
+run::Record without_cause(const run::Record& record, std::size_t index) {
+  run::Record rest = without(record, [index](std::size_t i) { return i == index; });
+  for (run::RecordedStep& step : rest.steps) {
     if (step.cause == record.steps[index].id) prefer_newest(step);
   }
   return rest;
 }
 
 /// Deletes a step as someone who edits the file would, which names only the causes that it needs.
-Record without_line(const Record& record, std::size_t index) {
-  Record rest = without(record, [index](std::size_t i) { return i == index; });
-  for (RecordedStep& step : rest.steps) {
+run::Record without_line(const run::Record& record, std::size_t index) {
+  run::Record rest = without(record, [index](std::size_t i) { return i == index; });
+  for (run::RecordedStep& step : rest.steps) {
     if (step.rank == 0) step.cause.reset();
   }
   return rest;
 }
 
-void delete_each(Gate& gate, Record (*edit)(const Record&, std::size_t)) {
+void delete_each(Gate& gate, run::Record (*edit)(const run::Record&, std::size_t)) {
   for (std::size_t i = gate.steps().size(); i-- > 0;) {
     if (i < gate.steps().size()) gate.offer(edit(gate.best(), i));
   }
@@ -104,4 +104,4 @@ void delete_pairs(Gate& gate) {
   }
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::shrink

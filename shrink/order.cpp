@@ -4,11 +4,11 @@
 #include <simcheck/shrink/passes.hpp>
 
 // Passes that change which step comes when.
-namespace simcheck::detail {
+namespace simcheck::detail::shrink {
 namespace {
 
 /// The record with the steps in [first, middle) and those in [middle, last) exchanged.
-Record rotated(Record record, std::size_t first, std::size_t middle, std::size_t last) {
+run::Record rotated(run::Record record, std::size_t first, std::size_t middle, std::size_t last) {
   const auto at = [&](std::size_t i) { return record.steps.begin() + std::ptrdiff_t(i); };
   // The times stay where they were, or those of the steps moved forward would delay the rest.
   std::vector<std::optional<Ticks>> times;
@@ -19,7 +19,7 @@ Record rotated(Record record, std::size_t first, std::size_t middle, std::size_t
 }
 
 /// The end of the turn, a stretch of one actor's steps, that includes step `index`.
-std::size_t end_of_turn(const std::vector<RecordedStep>& steps, std::size_t index) {
+std::size_t end_of_turn(const std::vector<run::RecordedStep>& steps, std::size_t index) {
   const Word actor = steps[index].action.actor;
   while (index < steps.size() && steps[index].action.actor == actor) ++index;
   return index;
@@ -27,7 +27,7 @@ std::size_t end_of_turn(const std::vector<RecordedStep>& steps, std::size_t inde
 
 /// Tries to join the turn that starts at `begin` to its actor's next, at either's place.
 bool join_to_next_turn(Gate& gate, std::size_t begin) {
-  const std::vector<RecordedStep>& steps = gate.steps();
+  const std::vector<run::RecordedStep>& steps = gate.steps();
   const std::size_t end = end_of_turn(steps, begin);
   std::size_t next = end;
   while (next < steps.size() && steps[next].action.actor != steps[begin].action.actor) ++next;
@@ -40,8 +40,8 @@ bool join_to_next_turn(Gate& gate, std::size_t begin) {
 bool finish_turn_before(Gate& gate, std::size_t index) {
   constexpr std::size_t longest_turn = 64;
   if (index == 0 || index >= gate.steps().size() || !gate.steps()[index].preempts) return false;
-  Record candidate = gate.best();
-  const RecordedStep again{.action = candidate.steps[index - 1].action};
+  run::Record candidate = gate.best();
+  const run::RecordedStep again{.action = candidate.steps[index - 1].action};
   candidate.steps.insert(candidate.steps.begin() + std::ptrdiff_t(index), longest_turn, again);
   return gate.offer(candidate);
 }
@@ -67,13 +67,13 @@ void move_steps(Gate& gate) {
 }
 
 void take_newest(Gate& gate) {
-  Record all_newest = gate.best();
+  run::Record all_newest = gate.best();
   std::ranges::for_each(all_newest.steps, prefer_newest);
   gate.offer(all_newest);
 
   for (std::size_t i = 0; i < gate.steps().size(); ++i) {
     if (gate.steps()[i].rank == 0) continue;
-    Record candidate = gate.best();
+    run::Record candidate = gate.best();
     prefer_newest(candidate.steps[i]);
     if (gate.offer(candidate)) continue;
     candidate.steps[i].rank = gate.steps()[i].rank + 1;
@@ -81,4 +81,4 @@ void take_newest(Gate& gate) {
   }
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::shrink

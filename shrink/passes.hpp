@@ -3,7 +3,7 @@
 #include <simcheck/shrink/gate.hpp>
 
 // Passes only propose. The gate decides.
-namespace simcheck::detail {
+namespace simcheck::detail::shrink {
 
 // In deletions.cpp.
 void keep_only_faults(Gate& gate);
@@ -36,9 +36,9 @@ void plan_for_earlier_steps(Gate& gate);
 void trade_faults_for_elements(Gate& gate);
 
 /// Offers a changed plan, and then the plan on its own, since it may fail best by other steps.
-bool offer_plan(Gate& gate, const Record& candidate);
+bool offer_plan(Gate& gate, const run::Record& candidate);
 
 /// Passes that try every pair of steps or plan elements leave out those farther apart than this.
 inline constexpr std::size_t pair_reach = 48;
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::shrink

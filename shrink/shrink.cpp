@@ -6,7 +6,7 @@
 #include <simcheck/shrink/passes.hpp>
 #include <simcheck/shrink/shrink.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::shrink {
 namespace {
 
 using Pass = void (*)(Gate&);
@@ -45,12 +45,12 @@ void exhaust(std::span<const std::vector<Pass>> ladder, Gate& gate) {
 /// *head*, the steps that lead to the tail, and counts the tail only against `longest`.
 ///
 /// Returns the whole of the best run, if it has a long tail.
-std::optional<Record> shrink_head(const Gate& whole, std::size_t longest, const Runner& run,
-                                  const std::function<bool()>& out_of_budget,
-                                  std::uint64_t& candidates) {
-  const Runner run_head = [&](const Record& head, std::optional<std::uint64_t> /*max_steps*/) {
+std::optional<run::Record> shrink_head(const Gate& whole, std::size_t longest, const Runner& run,
+                                       const std::function<bool()>& out_of_budget,
+                                       std::uint64_t& candidates) {
+  const Runner run_head = [&](const run::Record& head, std::optional<std::uint64_t> /*max_steps*/) {
     ++candidates;
-    std::optional<Record> happened = run(head, longest);
+    std::optional<run::Record> happened = run(head, longest);
     if (happened && happened->steps.size() > head.steps.size())
       happened->steps.resize(head.steps.size());
     return happened;
@@ -63,14 +63,14 @@ std::optional<Record> shrink_head(const Gate& whole, std::size_t longest, const 
   } catch (const OutOfBudget&) {  // NOLINT(bugprone-empty-catch)
     // The best head so far still counts, and the caller's gate will throw this again.
   }
-  std::optional<Record> best = run(gate.best(), longest);
+  std::optional<run::Record> best = run(gate.best(), longest);
   const bool fails_alike = best && best->failure && best->failure->is_like(*gate.best().failure);
   return fails_alike && gate.steps().size() + long_tail <= best->steps.size() ? best : std::nullopt;
 }
 
 }  // namespace
 
-Shrunk shrink(Record failing, const Shape& plan_shape, const Runner& run,
+Shrunk shrink(run::Record failing, const fields::Shape& plan_shape, const Runner& run,
               const std::function<bool()>& out_of_budget) {
   const RecordSize original = size_of(failing, plan_shape);
   Gate gate(std::move(failing), plan_shape, run, out_of_budget);
@@ -78,7 +78,7 @@ Shrunk shrink(Record failing, const Shape& plan_shape, const Runner& run,
   bool minimal = true;
   try {
     improves(tiers[0], gate);
-    std::optional<Record> tailed;
+    std::optional<run::Record> tailed;
     if (gate.steps().size() > long_tail && !gate.best().loop && gate.size().preemptions == 0) {
       tailed = shrink_head(gate, original.steps, run, out_of_budget, heads);
     }
@@ -93,4 +93,4 @@ Shrunk shrink(Record failing, const Shape& plan_shape, const Runner& run,
   return shrunk;
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::shrink

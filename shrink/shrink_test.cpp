@@ -2,11 +2,11 @@
 
 #include <numeric>
 
-#include <simcheck/core/kernel/replay.hpp>
-#include <simcheck/core/kernel/typed_instance.hpp>
+#include <simcheck/core/kernel/model/typed_instance.hpp>
+#include <simcheck/core/kernel/run/replay.hpp>
 #include <simcheck/shrink/shrink.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::shrink {
 namespace {
 
 /// Fails once the keys of its secret have been pressed in order, with any others between. Pressing
@@ -40,24 +40,24 @@ struct Lock {
   std::size_t matched = 0;
 };
 
-const ModelType& lock_type = model_type<Lock>();
+const model::ModelType& lock_type = model::model_type<Lock>();
 
-Record failing_run(const Lock::Plan& plan, std::uint64_t seed) {
+run::Record failing_run(const Lock::Plan& plan, std::uint64_t seed) {
   Scheduler scheduler(seed);
-  return run_at_random(lock_type, {"lock", "", to_value(plan)}, scheduler).record;
+  return run::run_at_random(lock_type, {"lock", "", to_value(plan)}, scheduler).record;
 }
 
-Shrunk shrink_lock(const Record& record, const std::function<bool()>& out_of_budget = {}) {
-  const Runner run = [](const Record& candidate, std::optional<std::uint64_t> max_steps) {
-    return replay(lock_type, candidate, {.max_steps = max_steps}).record;
+Shrunk shrink_lock(const run::Record& record, const std::function<bool()>& out_of_budget = {}) {
+  const Runner run = [](const run::Record& candidate, std::optional<std::uint64_t> max_steps) {
+    return run::replay(lock_type, candidate, {.max_steps = max_steps}).record;
   };
   return shrink(record, lock_type.plan_shape, run, out_of_budget);
 }
 
-std::vector<int> keys_of(const Record& record) {
+std::vector<int> keys_of(const run::Record& record) {
   std::vector<int> keys;
   keys.reserve(record.steps.size());
-  for (const RecordedStep& step : record.steps) keys.push_back(step.action[0].number());
+  for (const run::RecordedStep& step : record.steps) keys.push_back(step.action[0].number());
   return keys;
 }
 
@@ -83,8 +83,8 @@ TEST(Shrink, FindsTheLeastChoiceThatFails) {
 
 TEST(Shrink, LowersPlanNumbersToTheBoundaryAndTiedOnesTogether) {
   const auto shrunk_weights = [](std::vector<int> weights) {
-    const Record record = shrink_lock(failing_run({{0}, std::move(weights)}, 1)).record;
-    return plan_from<Lock>(record.setup.plan).weights;
+    const run::Record record = shrink_lock(failing_run({{0}, std::move(weights)}, 1)).record;
+    return model::plan_from<Lock>(record.setup.plan).weights;
   };
   EXPECT_THAT(shrunk_weights({3, 5000, 8, 700}), testing::ElementsAre(100));
   EXPECT_THAT(shrunk_weights({1, 40, 40, 2}), testing::ElementsAre(10, 10));
@@ -99,13 +99,13 @@ TEST(Shrink, KeepsADifferentFailureApart) {
 }
 
 TEST(Shrink, KeepsTheBestSoFarWhenItsBudgetEnds) {
-  const Record record = failing_run({{0, 1, 2, 3, 4, 0, 1, 2, 3, 4}}, 1);
+  const run::Record record = failing_run({{0, 1, 2, 3, 4, 0, 1, 2, 3, 4}}, 1);
   int left = 25;
   const Shrunk shrunk = shrink_lock(record, [&left] { return --left < 0; });
   EXPECT_FALSE(shrunk.minimal);
   EXPECT_LE(shrunk.record.steps.size(), record.steps.size());
-  EXPECT_TRUE(replay(lock_type, shrunk.record).record.failure);
+  EXPECT_TRUE(run::replay(lock_type, shrunk.record).record.failure);
 }
 
 }  // namespace
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::shrink

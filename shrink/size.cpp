@@ -1,25 +1,27 @@
 #include <algorithm>
 #include <cmath>
 
-#include <simcheck/core/kernel/text.hpp>
+#include <simcheck/core/kernel/fields/text.hpp>
 #include <simcheck/shrink/plan_parts.hpp>
 #include <simcheck/shrink/size.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::shrink {
 namespace {
 
-Uint128 magnitude(Int128 number) { return static_cast<Uint128>(number < 0 ? -number : number); }
-
-/// Few digits count for more than a small value does.
-Uint128 weight_of_real(const std::string& text) {
-  constexpr double heaviest = 1000;
-  const double size = std::abs(parse_number<double>(text).value_or(0));
-  return (text.size() * static_cast<Uint128>(heaviest)) +
-         static_cast<Uint128>(size < heaviest ? size : heaviest);
+base::Uint128 magnitude(base::Int128 number) {
+  return static_cast<base::Uint128>(number < 0 ? -number : number);
 }
 
-void add_part(RecordSize& size, const Value& value, const Shape& shape) {
-  using enum Shape::Kind;
+/// Few digits count for more than a small value does.
+base::Uint128 weight_of_real(const std::string& text) {
+  constexpr double heaviest = 1000;
+  const double size = std::abs(fields::parse_number<double>(text).value_or(0));
+  return (text.size() * static_cast<base::Uint128>(heaviest)) +
+         static_cast<base::Uint128>(size < heaviest ? size : heaviest);
+}
+
+void add_part(RecordSize& size, const Value& value, const fields::Shape& shape) {
+  using enum fields::Shape::Kind;
   switch (shape.kind) {
     case integer:
       size.plan_values += magnitude(integer_of(value, shape) - simplest_integer(shape));
@@ -48,11 +50,11 @@ void add_part(RecordSize& size, const Value& value, const Shape& shape) {
   }
 }
 
-void add_step(RecordSize& size, const RecordedStep& step) {
+void add_step(RecordSize& size, const run::RecordedStep& step) {
   size.preemptions += step.preempts ? 1 : 0;
   size.faults += step.action.fault ? 1 : 0;
   size.choices += step.choices.size();
-  for (const Choice& choice : step.choices) {
+  for (const run::Choice& choice : step.choices) {
     size.faults += choice.fault ? 1 : 0;
     size.choice_values += magnitude(choice.value);
   }
@@ -66,14 +68,14 @@ void add_step(RecordSize& size, const RecordedStep& step) {
 
 }  // namespace
 
-RecordSize size_of(const Record& record, const Shape& plan_shape) {
+RecordSize size_of(const run::Record& record, const fields::Shape& plan_shape) {
   RecordSize size;
   size.steps = record.steps.size();
-  for (const RecordedStep& step : record.steps) add_step(size, step);
+  for (const run::RecordedStep& step : record.steps) add_step(size, step);
   for (const PlanPart& part : shrinkable_parts(record.setup.plan, plan_shape)) {
     add_part(size, part.in(record.setup.plan), *part.shape);
   }
   return size;
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::shrink

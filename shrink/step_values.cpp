@@ -5,13 +5,13 @@
 #include <simcheck/shrink/passes.hpp>
 
 // Passes that simplify what steps hold: arguments, choices and times.
-namespace simcheck::detail {
+namespace simcheck::detail::shrink {
 namespace {
 
-std::vector<Word> numbered_arguments(const std::vector<RecordedStep>& steps) {
+std::vector<Word> numbered_arguments(const std::vector<run::RecordedStep>& steps) {
   std::vector<Word> words;
   std::set<std::uint64_t> seen;
-  for (const RecordedStep& step : steps) {
+  for (const run::RecordedStep& step : steps) {
     for (const Word argument : step.action.arguments) {
       if (argument.suffix() && seen.insert(argument.key()).second) words.push_back(argument);
     }
@@ -20,14 +20,14 @@ std::vector<Word> numbered_arguments(const std::vector<RecordedStep>& steps) {
 }
 
 void simplify_choice(Gate& gate, std::size_t step, std::size_t index) {
-  Record candidate = gate.best();
-  std::vector<Choice>& choices = candidate.steps[step].choices;
-  const Choice choice = choices[index];
+  run::Record candidate = gate.best();
+  std::vector<run::Choice>& choices = candidate.steps[step].choices;
+  const run::Choice choice = choices[index];
   choices.erase(choices.begin() + std::ptrdiff_t(index));
   if (gate.offer(candidate)) return;
 
   choices.insert(choices.begin() + std::ptrdiff_t(index), choice);
-  approach(choice.value, 0, [&](Int128 value) {
+  approach(choice.value, 0, [&](base::Int128 value) {
     choices[index].value = static_cast<std::int64_t>(value);
     return value != 0 && gate.offer(candidate);
   });
@@ -35,10 +35,10 @@ void simplify_choice(Gate& gate, std::size_t step, std::size_t index) {
 
 /// Closes the gap in time before a step, bringing all later steps forward with it.
 void close_gap_before(Gate& gate, std::size_t index) {
-  const Record base = gate.best();
-  const Int128 time = base.steps[index].time.value_or(0);
-  approach(time, index == 0 ? 0 : base.steps[index - 1].time.value_or(0), [&](Int128 sooner) {
-    Record candidate = base;
+  const run::Record base = gate.best();
+  const base::Int128 time = base.steps[index].time.value_or(0);
+  approach(time, index == 0 ? 0 : base.steps[index - 1].time.value_or(0), [&](base::Int128 sooner) {
+    run::Record candidate = base;
     for (std::size_t i = index; i < candidate.steps.size(); ++i) {
       std::optional<Ticks>& hint = candidate.steps[i].time;
       hint = static_cast<Ticks>(hint.value_or(0) - (time - sooner));
@@ -51,8 +51,8 @@ void close_gap_before(Gate& gate, std::size_t index) {
 bool substitute(Gate& gate, std::size_t index, std::size_t place, Word word) {
   const Word old = gate.steps()[index].action[place];
   if (!old.suffix() || old == word || old.stem() != word.stem()) return false;
-  Record changed = gate.best();
-  for (RecordedStep& step : changed.steps) {
+  run::Record changed = gate.best();
+  for (run::RecordedStep& step : changed.steps) {
     if (step.id != index + 1 && step.cause != index + 1) continue;
     std::ranges::replace(step.action.arguments, old, word);
   }
@@ -71,7 +71,7 @@ void renumber_arguments(Gate& gate) {
   constexpr std::uint64_t first_few = 8;
   for (const Word word : numbered_arguments(gate.steps())) {
     for (std::uint64_t number = 0; number < std::min(word.suffix().value(), first_few); ++number) {
-      Record candidate = gate.best();
+      run::Record candidate = gate.best();
       swap_arguments(candidate, word,
                      Word::intern(std::string(word.stem()) + std::to_string(number)));
       if (gate.offer(candidate)) break;
@@ -84,7 +84,7 @@ void recast_actors(Gate& gate) {
   // already in the right state, and needs none of the steps that put the first there.
   constexpr std::size_t most_actors = 8;
   std::vector<Word> actors;
-  for (const RecordedStep& step : gate.steps()) {
+  for (const run::RecordedStep& step : gate.steps()) {
     const Word actor = step.action.actor;
     if (actor.suffix() && std::ranges::count(actors, actor) == 0) actors.push_back(actor);
   }
@@ -93,7 +93,7 @@ void recast_actors(Gate& gate) {
     for (const Word other : actors) {
       const Word actor = from < gate.steps().size() ? gate.steps()[from].action.actor : other;
       if (actor == other || actor.stem() != other.stem()) continue;
-      Record candidate = gate.best();
+      run::Record candidate = gate.best();
       swap_arguments(candidate, actor, other);
       std::copy_n(gate.steps().begin(), from, candidate.steps.begin());
       if (!gate.offer(candidate))
@@ -119,8 +119,8 @@ void substitute_steps(Gate& gate) {
 
 void simplify_choices(Gate& gate) {
   if (gate.size().choices == 0) return;
-  Record plain = gate.best();
-  for (RecordedStep& step : plain.steps) step.choices.clear();
+  run::Record plain = gate.best();
+  for (run::RecordedStep& step : plain.steps) step.choices.clear();
   gate.offer(plain);
 
   for (std::size_t step = 0; step < gate.steps().size(); ++step) {
@@ -134,11 +134,11 @@ void simplify_choices(Gate& gate) {
 
 void simplify_times(Gate& gate) {
   if (gate.size().times == 0) return;
-  Record hasty = gate.best();
-  for (RecordedStep& step : hasty.steps) step.time = 0;
+  run::Record hasty = gate.best();
+  for (run::RecordedStep& step : hasty.steps) step.time = 0;
   gate.offer(hasty);
 
   for (std::size_t i = 0; i < gate.steps().size(); ++i) close_gap_before(gate, i);
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::shrink

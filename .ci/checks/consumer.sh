@@ -6,8 +6,8 @@ set -euo pipefail
 source "$(dirname "$0")/../../tools/setup.sh"
 require_packages "${clang_packages[@]}" dpkg-dev file git patch
 build release
-# shellcheck source=tools/tests/expect.sh
-source "$root/tools/tests/expect.sh"
+# shellcheck source=tests/commands/expect.sh
+source "$root/tests/commands/expect.sh"
 
 # follow_tutorial FOLDER CMAKE_ARGUMENT...
 follow_tutorial() {

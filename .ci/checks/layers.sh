@@ -16,6 +16,7 @@ forbid() {
 forbid core '(shrink|properties|tools|fuzz|examples)/|[a-z_]+\.hpp' ':!*_test.cpp'
 forbid shrink '(properties|tools|fuzz|examples)/|[a-z_]+\.hpp'
 forbid properties '(tools|fuzz|examples)/'
+forbid include '(tools|fuzz|examples)/'
 forbid tools '(fuzz|examples)/'
 forbid fuzz '(tools|examples)/'
 forbid examples '[a-z]+/' ':!*_test.cpp'

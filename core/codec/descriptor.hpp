@@ -4,7 +4,7 @@
 
 #include <utility>
 
-namespace simcheck::detail {
+namespace simcheck::detail::codec {
 
 /// Owns a file descriptor, or a negative number for none.
 class Descriptor {
@@ -26,4 +26,4 @@ class Descriptor {
   int number_;
 };
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::codec

@@ -9,9 +9,9 @@
 
 #include <simcheck/core/codec/descriptor.hpp>
 #include <simcheck/core/codec/files.hpp>
-#include <simcheck/core/kernel/errors.hpp>
+#include <simcheck/core/kernel/base/errors.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::codec {
 namespace {
 
 constexpr mode_t new_file_mode = 0666;  // Less the umask.
@@ -96,4 +96,4 @@ void replace_file(const std::string& path, std::string_view text) {
   write_through_draft(path, text, ::rename);
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::codec

@@ -5,7 +5,7 @@
 #include <string_view>
 
 // Whole files in and out. Each function throws InputError, naming the file.
-namespace simcheck::detail {
+namespace simcheck::detail::codec {
 
 /// A regular file past `max_bytes` is refused without being read.
 std::string read_file(const std::string& path, std::uint64_t max_bytes);
@@ -16,4 +16,4 @@ void write_new_file(const std::string& path, std::string_view text);
 /// Swaps a file's contents for others in one step.
 void replace_file(const std::string& path, std::string_view text);
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::codec

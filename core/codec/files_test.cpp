@@ -5,9 +5,9 @@
 
 #include <simcheck/core/codec/files.hpp>
 #include <simcheck/core/codec/scratch.hpp>
-#include <simcheck/core/kernel/errors.hpp>
+#include <simcheck/core/kernel/base/errors.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::codec {
 namespace {
 
 auto refuses_with(const std::string& words) {
@@ -58,4 +58,4 @@ TEST(Files, ErrorsNameTheFileAndTheCause) {
 }
 
 }  // namespace
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::codec

@@ -2,11 +2,11 @@
 
 #include <simcheck/core/codec/formats.hpp>
 #include <simcheck/core/codec/steps.hpp>
-#include <simcheck/core/kernel/errors.hpp>
-#include <simcheck/core/kernel/from_value.hpp>
-#include <simcheck/core/kernel/scanner.hpp>
+#include <simcheck/core/kernel/base/errors.hpp>
+#include <simcheck/core/kernel/fields/from_value.hpp>
+#include <simcheck/core/kernel/fields/scanner.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::codec {
 namespace {
 
 constexpr std::string_view plan_header = "SIMCHECK_PLAN";
@@ -16,11 +16,11 @@ constexpr unsigned format_version = 1;
 
 /// Fills lines that start with `keyword` with an object's members.
 void append_members(std::string& out, std::string_view keyword, const Value& object) {
-  std::size_t used = text_width;
+  std::size_t used = fields::text_width;
   for (const Value& member : object.items) {
-    std::string text = ' ' + spell(member.key) + '=';
-    append_wrapped(text, member);
-    if (used + text.size() > text_width) {
+    std::string text = ' ' + fields::spell(member.key) + '=';
+    fields::append_wrapped(text, member);
+    if (used + text.size() > fields::text_width) {
       if (&member != object.items.data()) out += '\n';
       out += keyword;
       used = keyword.size();
@@ -31,31 +31,33 @@ void append_members(std::string& out, std::string_view keyword, const Value& obj
   if (!object.items.empty()) out += '\n';
 }
 
-std::string write_setup(std::string_view header, const Setup& setup) {
-  std::string out = fmt::format("{} {}\nmodel {}\n", header, format_version, spell(setup.model));
-  if (!setup.bug.empty()) out += fmt::format("bug {}\n", spell(setup.bug));
+std::string write_setup(std::string_view header, const run::Setup& setup) {
+  std::string out =
+      fmt::format("{} {}\nmodel {}\n", header, format_version, fields::spell(setup.model));
+  if (!setup.bug.empty()) out += fmt::format("bug {}\n", fields::spell(setup.bug));
   append_members(out, "plan", setup.plan);
   return out;
 }
 
-std::uint64_t read_hash(Scanner& scanner) {
+std::uint64_t read_hash(fields::Scanner& scanner) {
   const std::string text = scanner.atom("16 hexadecimal digits");
   std::uint64_t hash = 0;
   const char* const end = text.data() + text.size();
   if (text.size() != 16 || std::from_chars(text.data(), end, hash, 16).ptr != end) {
-    throw InputError("expected 16 hexadecimal digits, found " + excerpt(text), scanner.line());
+    throw InputError("expected 16 hexadecimal digits, found " + fields::excerpt(text),
+                     scanner.line());
   }
   return hash;
 }
 
 /// Takes a keyword that may stand only once.
-bool take_once(Scanner& scanner, std::string_view keyword, bool seen) {
+bool take_once(fields::Scanner& scanner, std::string_view keyword, bool seen) {
   if (!scanner.take_keyword(keyword)) return false;
   if (seen) throw InputError(fmt::format("expected only one {} line", keyword), scanner.line());
   return true;
 }
 
-void read_header(Scanner& scanner, std::string_view header) {
+void read_header(fields::Scanner& scanner, std::string_view header) {
   scanner.next_line();
   if (!scanner.take_keyword(header)) scanner.expected(header);
   const auto version = scanner.number<unsigned>("a format version");
@@ -70,15 +72,15 @@ void read_header(Scanner& scanner, std::string_view header) {
 
 /// Reads what all three formats share. `read_line` takes any other line, or returns false.
 template <class ReadLine>
-Setup read_document(std::string_view text, std::string_view header, std::string_view other_lines,
-                    const ReadLine& read_line) {
+run::Setup read_document(std::string_view text, std::string_view header,
+                         std::string_view other_lines, const ReadLine& read_line) {
   if (text.size() > max_document_bytes) {
     throw InputError(fmt::format("larger than the limit of {} MiB", max_document_bytes >> 20));
   }
-  Scanner scanner(text);
+  fields::Scanner scanner(text);
   read_header(scanner, header);
 
-  Setup setup;
+  run::Setup setup;
   scanner.next_line();
   if (!scanner.take_keyword("model")) scanner.expected("a model line");
   setup.model = scanner.atom("a model's name");
@@ -88,7 +90,7 @@ Setup read_document(std::string_view text, std::string_view header, std::string_
   while (scanner.next_line(), !scanner.take_keyword("end")) {
     if (take_once(scanner, "bug", !setup.bug.empty())) {
       setup.bug = scanner.atom("a planted bug's name");
-      if (equal_ignoring_case(setup.bug, "none")) setup.bug.clear();
+      if (fields::equal_ignoring_case(setup.bug, "none")) setup.bug.clear();
     } else if (scanner.take_keyword("plan")) {
       if (setup.plan.items.empty()) setup.plan.line = static_cast<std::uint32_t>(scanner.line());
       while (!scanner.at_line_end()) setup.plan.items.push_back(scanner.member());
@@ -101,7 +103,7 @@ Setup read_document(std::string_view text, std::string_view header, std::string_
   return setup;
 }
 
-bool read_record_line(Scanner& scanner, Record& record) {
+bool read_record_line(fields::Scanner& scanner, run::Record& record) {
   if (at_step(scanner)) {
     record.steps.push_back(read_step(scanner));
   } else if (take_once(scanner, "known", record.known.has_value())) {
@@ -115,7 +117,7 @@ bool read_record_line(Scanner& scanner, Record& record) {
     }
     record.steps.push_back(read_step(scanner));
   } else if (take_once(scanner, "fails", record.failure.has_value())) {
-    Failure& failure = record.failure.emplace();
+    model::Failure& failure = record.failure.emplace();
     failure.property = scanner.atom("a property's name");
     if (scanner.take_keyword("at")) failure.site = scanner.atom("the place of the failure");
   } else if (take_once(scanner, "digest", record.digest.has_value())) {
@@ -126,18 +128,18 @@ bool read_record_line(Scanner& scanner, Record& record) {
   return true;
 }
 
-Word read_word(Scanner& scanner) {
+Word read_word(fields::Scanner& scanner) {
   Word word;
   const Value value = scanner.value();
   try {
     from_value(value, word);
   } catch (const InputError& error) {
-    rethrow_at(error, value);
+    fields::rethrow_at(error, value);
   }
   return word;
 }
 
-bool read_snapshot_line(Scanner& scanner, Snapshot& snapshot) {
+bool read_snapshot_line(fields::Scanner& scanner, run::Snapshot& snapshot) {
   const bool has_state = snapshot.state.kind != Value::Kind::nil;
   if (!has_state && at_step(scanner)) {
     snapshot.steps.push_back(read_step(scanner));
@@ -148,7 +150,7 @@ bool read_snapshot_line(Scanner& scanner, Snapshot& snapshot) {
       throw InputError("expected the model's state, found nil", scanner.line());
     }
   } else if (has_state && scanner.take_keyword("chain")) {
-    Chain& chain = snapshot.chains[read_word(scanner)];
+    run::Chain& chain = snapshot.chains[read_word(scanner)];
     chain.length = scanner.number<std::uint64_t>("the actor's number of steps");
     chain.hash = read_hash(scanner);
   } else if (has_state && scanner.take_keyword("goal")) {
@@ -163,61 +165,65 @@ bool read_snapshot_line(Scanner& scanner, Snapshot& snapshot) {
 
 }  // namespace
 
-std::string write_plan(const Setup& setup) { return write_setup(plan_header, setup) + "end\n"; }
-
-Setup read_plan(std::string_view text) {
-  return read_document(text, plan_header, "", [](Scanner& /*scanner*/) { return false; });
+std::string write_plan(const run::Setup& setup) {
+  return write_setup(plan_header, setup) + "end\n";
 }
 
-std::string write_record(const Record& record) {
+run::Setup read_plan(std::string_view text) {
+  return read_document(text, plan_header, "", [](fields::Scanner& /*scanner*/) { return false; });
+}
+
+std::string write_record(const run::Record& record) {
   std::string out = write_setup(record_header, record.setup);
-  if (record.known) out += fmt::format("known {}\n", spell(*record.known));
+  if (record.known) out += fmt::format("known {}\n", fields::spell(*record.known));
   append_steps(out, record.steps, record.loop);
   if (record.failure) {
-    out += "fails " + spell(record.failure->property);
-    if (!record.failure->site.empty()) out += " at " + spell(record.failure->site);
+    out += "fails " + fields::spell(record.failure->property);
+    if (!record.failure->site.empty()) out += " at " + fields::spell(record.failure->site);
     out += '\n';
   }
   if (record.digest) out += fmt::format("digest {:016x}\n", *record.digest);
   return out + "end\n";
 }
 
-Record read_record(std::string_view text) {
-  Record record;
-  record.setup = read_document(text, record_header, ", known, a step, loop, fails, digest",
-                               [&](Scanner& scanner) { return read_record_line(scanner, record); });
+run::Record read_record(std::string_view text) {
+  run::Record record;
+  record.setup =
+      read_document(text, record_header, ", known, a step, loop, fails, digest",
+                    [&](fields::Scanner& scanner) { return read_record_line(scanner, record); });
   return record;
 }
 
-std::string write_snapshot(const Snapshot& snapshot) {
+std::string write_snapshot(const run::Snapshot& snapshot) {
   std::string out = write_setup(snapshot_header, snapshot.setup);
   append_steps(out, snapshot.steps);
   if (snapshot.state.kind != Value::Kind::nil) {
     out += fmt::format("state {} ", snapshot.events);
-    append_wrapped(out, snapshot.state);
+    fields::append_wrapped(out, snapshot.state);
     out += '\n';
   }
   for (const auto& [actor, chain] : snapshot.chains) {
-    out += fmt::format("chain {} {} {:016x}\n", spell(actor.text()), chain.length, chain.hash);
+    out +=
+        fmt::format("chain {} {} {:016x}\n", fields::spell(actor.text()), chain.length, chain.hash);
   }
   for (const auto& [goal, met] : snapshot.goals) {
-    out += fmt::format("goal {} {}\n", spell(goal.text()), met ? "met" : "pending");
+    out += fmt::format("goal {} {}\n", fields::spell(goal.text()), met ? "met" : "pending");
   }
   return out + "end\n";
 }
 
-Snapshot read_snapshot(std::string_view text) {
-  Snapshot snapshot;
-  snapshot.setup =
-      read_document(text, snapshot_header, ", steps or else state with chain and goal,",
-                    [&](Scanner& scanner) { return read_snapshot_line(scanner, snapshot); });
+run::Snapshot read_snapshot(std::string_view text) {
+  run::Snapshot snapshot;
+  snapshot.setup = read_document(
+      text, snapshot_header, ", steps or else state with chain and goal,",
+      [&](fields::Scanner& scanner) { return read_snapshot_line(scanner, snapshot); });
   return snapshot;
 }
 
 bool has_header(std::string_view text, std::string_view prefix) {
-  Scanner scanner(text);
+  fields::Scanner scanner(text);
   return scanner.next_line() &&
-         equal_ignoring_case(scanner.rest().substr(0, prefix.size()), prefix);
+         fields::equal_ignoring_case(scanner.rest().substr(0, prefix.size()), prefix);
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::codec

@@ -1,10 +1,10 @@
 #include <gmock/gmock.h>
 
 #include <simcheck/core/codec/formats.hpp>
-#include <simcheck/core/kernel/errors.hpp>
-#include <simcheck/core/kernel/random.hpp>
+#include <simcheck/core/kernel/base/errors.hpp>
+#include <simcheck/core/kernel/base/random.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::codec {
 namespace {
 
 constexpr std::string_view sample_record = R"text(SIMCHECK_RECORD 1
@@ -48,9 +48,9 @@ std::string refusal_of(std::string_view record) {
 }
 
 TEST(Formats, ARecordReadsAsWritten) {
-  const Record record = read_record(sample_record);
+  const run::Record record = read_record(sample_record);
   ASSERT_EQ(record.steps.size(), 3U);
-  const RecordedStep& delivery = record.steps[1];
+  const run::RecordedStep& delivery = record.steps[1];
   EXPECT_TRUE(delivery.action.is_like(Action("deliver", NodeId{0}, NodeId{2}, "RequestVote")));
   EXPECT_EQ(delivery.time, 151);
   EXPECT_EQ(delivery.choices[1].occurrence, 1U);
@@ -99,12 +99,12 @@ TEST(Formats, AnyBytesStayText) {
   for (int round = 0; round < 2000; ++round) {
     std::string text(random.below(6) + 1, ' ');
     for (char& byte : text) byte = static_cast<char>(random.between(1, 255));
-    Record record;
+    run::Record record;
     record.setup.model = text;
     record.setup.plan.add(text, Value::atom(text + '\0'));
     record.known = text;
     record.steps.push_back({Action(Word::intern(text), Word::intern(text))});
-    const Record copy = read_record(write_record(record));
+    const run::Record copy = read_record(write_record(record));
     ASSERT_EQ(copy.setup.model, text);
     ASSERT_EQ(copy.setup.plan, record.setup.plan);
     ASSERT_EQ(copy.known, text);
@@ -113,4 +113,4 @@ TEST(Formats, AnyBytesStayText) {
 }
 
 }  // namespace
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::codec

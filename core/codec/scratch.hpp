@@ -5,9 +5,9 @@
 #include <iterator>
 #include <string>
 
-#include <simcheck/core/kernel/errors.hpp>
+#include <simcheck/core/kernel/base/errors.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::codec {
 
 /// A new, empty folder, which goes with all in it when this does.
 class Scratch {
@@ -33,4 +33,4 @@ class Scratch {
   std::string path_ = std::filesystem::temp_directory_path() / "simcheck-XXXXXX";
 };
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::codec

@@ -3,19 +3,19 @@
 #include <unordered_set>
 
 #include <simcheck/core/codec/steps.hpp>
-#include <simcheck/core/kernel/errors.hpp>
+#include <simcheck/core/kernel/base/errors.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::codec {
 namespace {
 
-Word word_from(const std::string& text, const Scanner& scanner) {
+Word word_from(const std::string& text, const fields::Scanner& scanner) {
   if (text.empty() || text.find('\0') != std::string::npos) {
-    throw InputError("expected a name, found " + excerpt(text), scanner.line());
+    throw InputError("expected a name, found " + fields::excerpt(text), scanner.line());
   }
   return Word::intern(text);
 }
 
-std::uint32_t read_ordinal(Scanner& scanner, std::string_view what) {
+std::uint32_t read_ordinal(fields::Scanner& scanner, std::string_view what) {
   const auto number = scanner.number<std::uint32_t>(what);
   if (number == 0) throw InputError(fmt::format("expected {}, found 0", what), scanner.line());
   return number;
@@ -23,19 +23,19 @@ std::uint32_t read_ordinal(Scanner& scanner, std::string_view what) {
 
 }  // namespace
 
-void append_steps(std::string& out, const std::vector<RecordedStep>& steps,
+void append_steps(std::string& out, const std::vector<run::RecordedStep>& steps,
                   std::optional<std::size_t> loop) {
   std::unordered_set<std::uint32_t> causes;
-  for (const RecordedStep& step : steps) {
+  for (const run::RecordedStep& step : steps) {
     if (step.rank != 0 && step.cause.value_or(0) != 0) causes.insert(step.cause.value_or(0));
   }
   const auto line = std::back_inserter(out);
   for (std::size_t i = 0; i < steps.size(); ++i) {
-    const RecordedStep& step = steps[i];
+    const run::RecordedStep& step = steps[i];
     if (i == loop) out += "loop\n";
     fmt::format_to(line, "{} {}", step.time ? std::to_string(*step.time) : "-", step.action.text());
-    for (const Choice& choice : step.choices) {
-      fmt::format_to(line, " {}", spell(choice.label.text()));
+    for (const run::Choice& choice : step.choices) {
+      fmt::format_to(line, " {}", fields::spell(choice.label.text()));
       if (choice.occurrence != 0) fmt::format_to(line, "@{}", choice.occurrence + 1);
       fmt::format_to(line, "={}", choice.value);
     }
@@ -46,13 +46,13 @@ void append_steps(std::string& out, const std::vector<RecordedStep>& steps,
   }
 }
 
-bool at_step(Scanner& scanner) {
+bool at_step(fields::Scanner& scanner) {
   const char first = scanner.peek();
   return first == '-' || (first >= '0' && first <= '9');
 }
 
-RecordedStep read_step(Scanner& scanner) {
-  RecordedStep step;
+run::RecordedStep read_step(fields::Scanner& scanner) {
+  run::RecordedStep step;
   if (!scanner.take_keyword("-")) step.time = scanner.number<Ticks>("a step's time, or -");
   step.action.verb = word_from(scanner.atom("a step's verb"), scanner);
 
@@ -68,7 +68,7 @@ RecordedStep read_step(Scanner& scanner) {
       const Word word = word_from(scanner.atom("an argument or a choice"), scanner);
       const bool repeated = scanner.take_adjacent('@');
       if (repeated || scanner.peek() == '=') {
-        Choice& choice = step.choices.emplace_back(Choice{word});
+        run::Choice& choice = step.choices.emplace_back(run::Choice{word});
         if (repeated) choice.occurrence = read_ordinal(scanner, "an occurrence from 1 after @") - 1;
         if (!scanner.take('=')) scanner.expected("= after a choice's label");
         choice.value = scanner.number<std::int64_t>("a choice's value, a whole number");
@@ -85,4 +85,4 @@ RecordedStep read_step(Scanner& scanner) {
   return step;
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::codec

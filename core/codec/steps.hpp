@@ -5,20 +5,20 @@
 #include <string>
 #include <vector>
 
-#include <simcheck/core/kernel/record.hpp>
-#include <simcheck/core/kernel/scanner.hpp>
+#include <simcheck/core/kernel/fields/scanner.hpp>
+#include <simcheck/core/kernel/run/record.hpp>
 
 // The lines that records and snapshots have for steps:
 //
 //     TIME VERB ARGUMENT... [LABEL[@OCCURRENCE]=VALUE]... [@RANK] [*CAUSE] [&ID]
-namespace simcheck::detail {
+namespace simcheck::detail::codec {
 
-void append_steps(std::string& out, const std::vector<RecordedStep>& steps,
+void append_steps(std::string& out, const std::vector<run::RecordedStep>& steps,
                   std::optional<std::size_t> loop = {});
 
 /// Whether the scanner stands at the start of a step's line.
-bool at_step(Scanner& scanner);
+bool at_step(fields::Scanner& scanner);
 
-RecordedStep read_step(Scanner& scanner);
+run::RecordedStep read_step(fields::Scanner& scanner);
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::codec

@@ -5,7 +5,7 @@
 namespace lease {
 namespace {
 
-using simcheck::detail::run_campaign;
+using simcheck::detail::search::run_campaign;
 
 /// The property that fails, if any does.
 std::string failure_of(const std::string& bug, std::vector<std::string> settings,
@@ -21,7 +21,7 @@ std::string failure_of(const std::string& bug, std::vector<std::string> settings
 
 TEST(Lease, IsSafeWithinItsEnvelope) {
   const auto report = run_campaign("lease", {.seed = 1, .runs = 500, .jobs = 1});
-  EXPECT_EQ(report.verdict, simcheck::detail::Verdict::passed);
+  EXPECT_EQ(report.verdict, simcheck::detail::search::Verdict::passed);
 }
 
 TEST(Lease, IsNotSafeOutsideIt) {

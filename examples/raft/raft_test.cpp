@@ -8,9 +8,9 @@ namespace raft {
 namespace {
 
 using simcheck::Fault;
-using simcheck::detail::CampaignReport;
-using simcheck::detail::run_campaign;
-using simcheck::detail::Verdict;
+using simcheck::detail::search::CampaignReport;
+using simcheck::detail::search::run_campaign;
+using simcheck::detail::search::Verdict;
 
 TEST(Raft, PassesOnAnyNumberOfNodesAndInBothEnvelopes) {
   for (const char* setting : {"nodes=1", "nodes=2", "nodes=3", "nodes=5", "timing=bounded",

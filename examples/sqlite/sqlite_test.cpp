@@ -11,16 +11,16 @@ namespace {
 
 /// The properties that fail.
 std::set<std::string> failures_with(const std::string& journal, const std::string& synchronous) {
-  const CampaignReport report =
-      run_campaign("sqlite", {.settings = {"journal=" + journal, "synchronous=" + synchronous},
-                              .seed = 1,
-                              .runs = 200,
-                              .jobs = 1,
-                              .keep_going = true,
-                              .shrink = false});
-  EXPECT_NE(report.verdict, Verdict::inconclusive);
+  const search::CampaignReport report = search::run_campaign(
+      "sqlite", {.settings = {"journal=" + journal, "synchronous=" + synchronous},
+                 .seed = 1,
+                 .runs = 200,
+                 .jobs = 1,
+                 .keep_going = true,
+                 .shrink = false});
+  EXPECT_NE(report.verdict, search::Verdict::inconclusive);
   std::set<std::string> properties;
-  for (const Finding& finding : report.findings) {
+  for (const search::Finding& finding : report.findings) {
     EXPECT_FALSE(finding.nondeterministic);
     properties.insert(finding.failure().property);
   }
@@ -45,8 +45,8 @@ TEST(Sqlite, IsCorruptedWhereItPromisesNothing) {
 }
 
 TEST(Sqlite, EachKnownRecordStillFailsAsItSays) {
-  const CampaignReport report =
-      run_campaign("sqlite", {.runs = 0, .jobs = 1, .corpus = SIMCHECK_SOURCE_DIR "/corpus"});
+  const search::CampaignReport report = search::run_campaign(
+      "sqlite", {.runs = 0, .jobs = 1, .corpus = SIMCHECK_SOURCE_DIR "/corpus"});
   EXPECT_GT(report.records_replayed, 0U);
   EXPECT_EQ(report.known.size(), report.records_replayed);
 }

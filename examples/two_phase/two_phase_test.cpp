@@ -6,18 +6,20 @@
 namespace simcheck::detail {
 namespace {
 
-ExploreReport explore_two_phase(const std::vector<std::string>& settings, const char* bug = "",
-                                const ExploreOptions& options = {}) {
-  const Model& model = model_named("two-phase");
-  return explore(model, {model.name, bug, Plans(model, settings).standard()}, options);
+explore::ExploreReport explore_two_phase(const std::vector<std::string>& settings,
+                                         const char* bug = "",
+                                         const explore::ExploreOptions& options = {}) {
+  const search::Model& model = search::model_named("two-phase");
+  return explore::explore(model, {model.name, bug, search::Plans(model, settings).standard()},
+                          options);
 }
 
 TEST(TwoPhase, HasTheStatesOfTheSpecification) {
   std::uint64_t six = 1;
   for (int managers = 1; managers <= 6; ++managers) {
     six *= 6;
-    const ExploreReport report = explore_two_phase({fmt::format("managers={}", managers)});
-    EXPECT_EQ(report.verdict, Verdict::passed);
+    const explore::ExploreReport report = explore_two_phase({fmt::format("managers={}", managers)});
+    EXPECT_EQ(report.verdict, search::Verdict::passed);
     EXPECT_EQ(report.states, six + (1U << (2 * managers)) + (1U << managers));
     EXPECT_TRUE(report.never_enabled.empty());
   }
@@ -31,8 +33,8 @@ TEST(TwoPhase, SymmetryLeavesOneStateForEachMultisetOfManagers) {
 }
 
 TEST(TwoPhase, EveryManagerSettlesOnEveryFairPath) {
-  EXPECT_EQ(explore_two_phase({"liveness=true"}).verdict, Verdict::passed);
-  const ExploreReport silent = explore_two_phase({"liveness=true"}, "silent-abort");
+  EXPECT_EQ(explore_two_phase({"liveness=true"}).verdict, search::Verdict::passed);
+  const explore::ExploreReport silent = explore_two_phase({"liveness=true"}, "silent-abort");
   EXPECT_EQ(silent.finding.value().failure().property, "all-settle");
 }
 
@@ -45,7 +47,8 @@ TEST(TwoPhase, EachPlantedBugHasItsShortestFailure) {
     EXPECT_EQ(explore_two_phase({}, bug.c_str()).finding.value().events(), length);
     EXPECT_EQ(explore_two_phase({}, bug.c_str(), {.symmetry = true}).finding.value().events(),
               length);
-    EXPECT_EQ(explore_two_phase({}, bug.c_str(), {.partial_order = true}).verdict, Verdict::failed);
+    EXPECT_EQ(explore_two_phase({}, bug.c_str(), {.partial_order = true}).verdict,
+              search::Verdict::failed);
   }
 }
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # test.sh REPLAYER [SIMCHECK]: the planted parser bug, from finding to failing regression test.
-# shellcheck source=tools/tests/expect.sh
-source "$(dirname "$0")/../../tools/tests/expect.sh"
+# shellcheck source=tests/commands/expect.sh
+source "$(dirname "$0")/../../tests/commands/expect.sh"
 replayer=$1 simcheck=${2:-}
 corpus="it's a corpus"
 folder=$corpus/fuzz/canary

@@ -1,9 +1,9 @@
 // A cluster's saved state, and then a run from it.
 
-#include <simcheck/core/cluster/cluster.hpp>
-#include <simcheck/core/kernel/run.hpp>
-#include <simcheck/core/kernel/scanner.hpp>
-#include <simcheck/core/kernel/typed_instance.hpp>
+#include <simcheck/core/kernel/fields/scanner.hpp>
+#include <simcheck/core/kernel/model/typed_instance.hpp>
+#include <simcheck/core/kernel/run/run.hpp>
+#include <simcheck/core/systems/cluster/cluster.hpp>
 #include <simcheck/fuzz/target.hpp>
 
 namespace simcheck::detail::fuzz {
@@ -31,24 +31,25 @@ struct Echoes {
 };
 
 void run_from(std::string_view text) {
-  const ModelType& type = model_type<Cluster<Echoes>>();
-  const Setup setup{"echoes", "", type.default_plan};
-  Run run(type, setup, {.max_steps = 40});
+  const model::ModelType& type = model::model_type<Cluster<Echoes>>();
+  const run::Setup setup{"echoes", "", type.default_plan};
+  run::Run run(type, setup, {.max_steps = 40});
   const auto loads = [&] {
-    const Value state = parse_value(text);
+    const Value state = fields::parse_value(text);
     if (state.kind != Value::Kind::nil) run.resume({.state = state});
     return state.kind != Value::Kind::nil;
   };
   if (!unless_refused(loads).value_or(false)) return;
 
-  const Snapshot saved = run.snapshot();
-  Run copy(type, setup);
+  const run::Snapshot saved = run.snapshot();
+  run::Run copy(type, setup);
   copy.resume(saved);
   require(copy.snapshot().state == saved.state, "a loaded state is saved and loaded unchanged");
 
   Scheduler scheduler(text.size());
   while (run.can_step()) run.step_at_random(scheduler);
-  require(!run.failure(), "no step fails, but: " + run.failure().value_or(Failure()).message);
+  require(!run.failure(),
+          "no step fails, but: " + run.failure().value_or(model::Failure()).message);
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 
-#include <simcheck/core/queue/job_queue.hpp>
+#include <simcheck/core/systems/queue/job_queue.hpp>
 #include <simcheck/fuzz/formats/edits.hpp>
 
 namespace simcheck::detail::fuzz {

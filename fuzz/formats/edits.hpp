@@ -1,7 +1,7 @@
 #pragma once
 
-#include <simcheck/core/kernel/random.hpp>
-#include <simcheck/core/queue/state.hpp>
+#include <simcheck/core/kernel/base/random.hpp>
+#include <simcheck/core/systems/queue/state.hpp>
 
 // Mutations that keep a file consistent. Changing bytes alone would almost never leave its counts,
 // counters and lists in agreement, and so would test little but validation.

@@ -1,5 +1,5 @@
 #include <simcheck/core/codec/formats.hpp>
-#include <simcheck/core/queue/simlab.hpp>
+#include <simcheck/core/systems/queue/simlab.hpp>
 #include <simcheck/fuzz/formats/edits.hpp>
 #include <simcheck/fuzz/formats/oracles.hpp>
 #include <simcheck/fuzz/target.hpp>
@@ -23,13 +23,14 @@ void test_version_1(std::string_view text) {
 }
 
 void test_any_model(std::string_view text) {
-  auto setup = unless_refused([&] { return read_plan(text); });
+  auto setup = unless_refused([&] { return codec::read_plan(text); });
   if (!setup) return;
-  require(has_header(text, "SIMCHECK_PLAN"), "the commands would know it for a plan");
-  require(fingerprint(read_plan(write_plan(*setup))) == fingerprint(*setup),
+  require(codec::has_header(text, "SIMCHECK_PLAN"), "the commands would know it for a plan");
+  require(fields::fingerprint(codec::read_plan(codec::write_plan(*setup))) ==
+              fields::fingerprint(*setup),
           "the plan reads back equal");
-  if (const ModelType* model = model_of(*setup)) {
-    require_sound(run_calmly(*model, *setup, {.max_steps = most_steps}));
+  if (const model::ModelType* model = model_of(*setup)) {
+    require_sound(run::run_calmly(*model, *setup, {.max_steps = most_steps}));
   }
 }
 

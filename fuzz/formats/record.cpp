@@ -1,5 +1,5 @@
 #include <simcheck/core/codec/formats.hpp>
-#include <simcheck/core/queue/simlab.hpp>
+#include <simcheck/core/systems/queue/simlab.hpp>
 #include <simcheck/fuzz/formats/edits.hpp>
 #include <simcheck/fuzz/formats/oracles.hpp>
 #include <simcheck/fuzz/target.hpp>
@@ -22,20 +22,21 @@ void test_version_1(std::string_view text) {
 }
 
 void test_any_model(std::string_view text) {
-  auto record = unless_refused([&] { return read_record(text); });
+  auto record = unless_refused([&] { return codec::read_record(text); });
   if (!record) return;
-  Record again = read_record(write_record(*record));
+  run::Record again = codec::read_record(codec::write_record(*record));
   require(same_steps(again.steps, record->steps), "the steps read back equal");
   again.steps = record->steps;
-  require(fingerprint(again) == fingerprint(*record), "the record reads back equal");
+  require(fields::fingerprint(again) == fields::fingerprint(*record),
+          "the record reads back equal");
 
-  const ModelType* model = model_of(record->setup);
+  const model::ModelType* model = model_of(record->setup);
   if (model == nullptr) return;
-  const Outcome outcome = replay(*model, *record, {.max_steps = most_steps});
+  const run::Outcome outcome = run::replay(*model, *record, {.max_steps = most_steps});
   require_sound(outcome);
   if (!record->setup.bug.empty()) return;
-  const Record afresh = read_record(write_record(outcome.record));
-  require(replay(*model, afresh, {.max_steps = most_steps}).exact,
+  const run::Record afresh = codec::read_record(codec::write_record(outcome.record));
+  require(run::replay(*model, afresh, {.max_steps = most_steps}).exact,
           "what really happened replays exactly");
 }
 

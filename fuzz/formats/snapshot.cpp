@@ -1,5 +1,5 @@
 #include <simcheck/core/codec/formats.hpp>
-#include <simcheck/core/queue/simlab.hpp>
+#include <simcheck/core/systems/queue/simlab.hpp>
 #include <simcheck/fuzz/formats/edits.hpp>
 #include <simcheck/fuzz/formats/oracles.hpp>
 #include <simcheck/fuzz/target.hpp>
@@ -24,20 +24,20 @@ void test_version_1(std::string_view text) {
 }
 
 void test_any_model(std::string_view text) {
-  auto snapshot = unless_refused([&] { return read_snapshot(text); });
+  auto snapshot = unless_refused([&] { return codec::read_snapshot(text); });
   if (!snapshot) return;
-  const std::string written = write_snapshot(*snapshot);
-  const Snapshot again = read_snapshot(written);
-  require(fingerprint(again.setup) == fingerprint(snapshot->setup) &&
+  const std::string written = codec::write_snapshot(*snapshot);
+  const run::Snapshot again = codec::read_snapshot(written);
+  require(fields::fingerprint(again.setup) == fields::fingerprint(snapshot->setup) &&
               again.state == snapshot->state && again.events == snapshot->events &&
-              digest_of(again.chains) == digest_of(snapshot->chains) &&
-              same_steps(again.steps, snapshot->steps) && write_snapshot(again) == written,
+              run::digest_of(again.chains) == run::digest_of(snapshot->chains) &&
+              same_steps(again.steps, snapshot->steps) && codec::write_snapshot(again) == written,
           "the snapshot reads back equal");
 
-  const ModelType* model = model_of(snapshot->setup);
+  const model::ModelType* model = model_of(snapshot->setup);
   if (model == nullptr) return;
   snapshot->goals.clear();  // One that the file made up would rightly never come true.
-  Run run(*model, snapshot->setup, {.recording = false});
+  run::Run run(*model, snapshot->setup, {.recording = false});
   const auto resumed = unless_refused([&] {
     run.resume(*snapshot);
     return true;
@@ -56,12 +56,12 @@ std::string edited_state(std::string_view text, Random& random) {
 
 /// The queue's model saves a version 1 snapshot as its state, so both formats take the same edits.
 std::string edited_file(std::string_view text, Random& random) {
-  if (has_header(text, "SIMLAB_")) return edited_state(text, random);
-  Snapshot snapshot = read_snapshot(text);
+  if (codec::has_header(text, "SIMLAB_")) return edited_state(text, random);
+  run::Snapshot snapshot = codec::read_snapshot(text);
   std::string& saved = snapshot.state.text;
   const std::size_t start = std::min(saved.find("SIMLAB_"), saved.size());
   saved = saved.substr(0, start) + edited_state(saved.substr(start), random);
-  return write_snapshot(snapshot);
+  return codec::write_snapshot(snapshot);
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <simcheck/core/kernel/step.hpp>
-#include <simcheck/core/queueing/formats/read.hpp>
-#include <simcheck/core/queueing/model.hpp>
+#include <simcheck/core/kernel/model/step.hpp>
+#include <simcheck/core/systems/queueing/formats/read.hpp>
+#include <simcheck/core/systems/queueing/model.hpp>
 #include <simcheck/fuzz/target.hpp>
 
 namespace simcheck::detail::fuzz {
@@ -12,8 +12,8 @@ namespace simcheck::detail::fuzz {
 inline void exercise(queueing::Network (*read)(std::string_view,
                                                const queueing::detail::TraceLoader&),
                      std::string_view text) {
-  Tally tally;
-  StepContext context(tally);
+  model::Tally tally;
+  model::StepContext context(tally);
   Step step(context);
   unless_refused([&] {
     queueing::NetworkModel model(

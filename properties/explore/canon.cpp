@@ -3,7 +3,7 @@
 
 #include <simcheck/properties/explore/canon.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 namespace {
 
 /// Past this many orders the least so far is used. Permutations of the state may then be counted
@@ -17,9 +17,9 @@ void append_number(std::string& text, std::uint64_t number) {
 
 }  // namespace
 
-std::uint64_t Canon::settle(const Outline& outline) {
+std::uint64_t Canon::settle(const explorable::TokenStream& outline) {
   tokens_ = outline.tokens();
-  tokens_.push_back({Outline::Kind::next});
+  tokens_.push_back({explorable::TokenStream::Kind::next});
   find_nodes();
   if (!symmetry_) {
     labels_ = ids_;
@@ -33,7 +33,7 @@ std::uint64_t Canon::settle(const Outline& outline) {
 void Canon::find_nodes() {
   ids_.clear();
   for (Token& token : tokens_) {
-    if (token.kind != Outline::Kind::node) continue;
+    if (token.kind != explorable::TokenStream::Kind::node) continue;
     auto known = std::ranges::find(ids_, token.value);
     if (known == ids_.end()) known = ids_.insert(known, token.value);
     token.value = static_cast<std::uint64_t>(known - ids_.begin());
@@ -121,16 +121,17 @@ std::uint64_t Canon::hash() const {
 
 std::uint64_t Canon::hash_item(const Token*& token) const {
   std::uint64_t hash = 0;
-  for (; token->kind != Outline::Kind::next; ++token) {
+  for (; token->kind != explorable::TokenStream::Kind::next; ++token) {
     std::uint64_t word = token->value;
-    if (token->kind == Outline::Kind::node) {
+    if (token->kind == explorable::TokenStream::Kind::node) {
       word = labels_[word];
-    } else if (token->kind == Outline::Kind::open) {
-      for (++token; token->kind != Outline::Kind::close; ++token) word += hash_item(token);
+    } else if (token->kind == explorable::TokenStream::Kind::open) {
+      for (++token; token->kind != explorable::TokenStream::Kind::close; ++token)
+        word += hash_item(token);
     }
-    hash = combine(hash, word);
+    hash = base::combine(hash, word);
   }
-  return scramble(hash + golden_gamma);
+  return base::scramble(hash + base::golden_gamma);
 }
 
 std::string Canon::identity() const {
@@ -140,14 +141,15 @@ std::string Canon::identity() const {
 
 std::string Canon::spell_item(const Token*& token) const {
   std::string text;
-  for (; token->kind != Outline::Kind::next; ++token) {
-    if (token->kind != Outline::Kind::open) {
-      append_number(text,
-                    token->kind == Outline::Kind::node ? labels_[token->value] : token->value);
+  for (; token->kind != explorable::TokenStream::Kind::next; ++token) {
+    if (token->kind != explorable::TokenStream::Kind::open) {
+      append_number(text, token->kind == explorable::TokenStream::Kind::node ? labels_[token->value]
+                                                                             : token->value);
       continue;
     }
     std::vector<std::string> items;
-    for (++token; token->kind != Outline::Kind::close; ++token) items.push_back(spell_item(token));
+    for (++token; token->kind != explorable::TokenStream::Kind::close; ++token)
+      items.push_back(spell_item(token));
     std::ranges::sort(items);
     append_number(text, items.size());
     for (const std::string& item : items) text += item;
@@ -155,4 +157,4 @@ std::string Canon::spell_item(const Token*& token) const {
   return text;
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include <simcheck/core/kernel/outline.hpp>
+#include <simcheck/core/kernel/explorable/token_stream.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 
 /// The canonical form of a state's outline: unordered parts in one order and, under symmetry, the
 /// nodes renamed so that all permutations of a state come out the same.
@@ -15,13 +15,13 @@ class Canon {
   explicit Canon(bool symmetry) : symmetry_(symmetry) {}
 
   /// Returns the hash of the canonical form.
-  std::uint64_t settle(const Outline& outline);
+  std::uint64_t settle(const explorable::TokenStream& outline);
 
   /// The whole of the form that was last settled.
   [[nodiscard]] std::string identity() const;
 
  private:
-  using Token = Outline::Token;
+  using Token = explorable::TokenStream::Token;
 
   void find_nodes();
   void sort_by_role();
@@ -51,4 +51,4 @@ class Canon {
   std::vector<std::size_t> placed_;
 };
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

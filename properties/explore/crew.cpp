@@ -3,7 +3,7 @@
 
 #include <simcheck/properties/explore/crew.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 namespace {
 
 /// Most waits are shorter than a sleep and a wake-up would be.
@@ -59,4 +59,4 @@ void Crew::attempt(std::size_t member) {
   }
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

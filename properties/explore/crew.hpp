@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 
 /// Threads that do one short job after another together. The caller is member 0.
 class Crew {
@@ -34,4 +34,4 @@ class Crew {
   std::atomic<std::uint32_t> still_working_ = 0;
 };
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

@@ -3,17 +3,17 @@
 #include <algorithm>
 #include <limits>
 
-#include <simcheck/core/kernel/time.hpp>
+#include <simcheck/core/kernel/base/time.hpp>
 #include <simcheck/properties/explore/every_choice.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 
 void EveryChoice::set(const Outcome& outcome) {
   outcome_ = outcome;
   asked_ = 0;
 }
 
-void EveryChoice::note_clock(StepContext& context) {
+void EveryChoice::note_clock(model::StepContext& context) {
   if (std::exchange(context.read_clock, false) && asynchronous_) {
     doubts_->insert(
         "the model reads a clock, and in the asynchronous envelope not every time is tried");
@@ -41,31 +41,31 @@ bool EveryChoice::carry() {
   return true;
 }
 
-std::int64_t EveryChoice::answer(const Question& question) {
-  if (question.kind == Question::Kind::delay || question.low == question.high) {
-    return question.usual;
+std::int64_t EveryChoice::answer(const model::ChoiceRequest& request) {
+  if (request.kind == model::ChoiceRequest::Kind::delay || request.low == request.high) {
+    return request.usual;
   }
-  const bool is_time = question.kind == Question::Kind::time;
-  if (is_time && asynchronous_) return question.low;
-  if (is_time && question.high == Instant::never().ticks) {
+  const bool is_time = request.kind == model::ChoiceRequest::Kind::time;
+  if (is_time && asynchronous_) return request.low;
+  if (is_time && request.high == Instant::never().ticks) {
     doubts_->insert("a step has no deadline, so only its earliest time was tried");
-    return question.low;
+    return request.low;
   }
 
   // Unsigned, because the range may be wider than the largest signed number.
-  const auto low = static_cast<std::uint64_t>(question.low);
-  const std::uint64_t last = static_cast<std::uint64_t>(question.high) - low;
+  const auto low = static_cast<std::uint64_t>(request.low);
+  const std::uint64_t last = static_cast<std::uint64_t>(request.high) - low;
   if (asked_ == outcome_.digits.size()) outcome_.digits.push_back({0, last});
   if (last > widest_) {
     widest_ = last;
-    widest_label_ = question.label;
+    widest_label_ = request.label;
   }
   const std::uint64_t position = std::min(outcome_.digits[asked_++].position, last);
 
   // The usual time rests on bookkeeping, so times go in plain order.
-  const std::uint64_t first = is_time ? 0 : static_cast<std::uint64_t>(question.usual) - low;
+  const std::uint64_t first = is_time ? 0 : static_cast<std::uint64_t>(request.usual) - low;
   const std::uint64_t offset = position == 0 ? first : position - (position <= first ? 1 : 0);
   return static_cast<std::int64_t>(low + offset);
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

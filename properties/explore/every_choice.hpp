@@ -5,13 +5,13 @@
 #include <string>
 #include <vector>
 
-#include <simcheck/core/kernel/instance.hpp>
+#include <simcheck/core/kernel/model/instance.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 
 /// Counts through the outcomes of one action like an odometer, whose digits are the questions that
 /// the action asks. Later questions may depend on earlier answers. The first outcome is the usual.
-class EveryChoice final : public Chance {
+class EveryChoice final : public model::ChoiceSource {
  public:
   struct Digit {
     std::uint64_t position = 0;
@@ -27,10 +27,12 @@ class EveryChoice final : public Chance {
   explicit EveryChoice(std::set<std::string>& doubts) : doubts_(&doubts) {}
 
   /// Times are enumerated only where they are bounded, which may change in the course of a run.
-  void follow_timing_of(const Instance& model) { asynchronous_ = model.time_frame().ignored; }
+  void follow_timing_of(const model::Instance& model) {
+    asynchronous_ = model.time_frame().ignored;
+  }
 
   /// For after a step: doubts the search if the model read a clock whose times were not enumerated.
-  void note_clock(StepContext& context);
+  void note_clock(model::StepContext& context);
 
   /// Moves on after the action has been applied. False once it is back at the first outcome.
   bool advance() { return !outcome_.digits.empty() && carry(); }
@@ -40,7 +42,7 @@ class EveryChoice final : public Chance {
   /// The next application of the action has this outcome.
   void set(const Outcome& outcome);
 
-  std::int64_t answer(const Question& question) override;
+  std::int64_t answer(const model::ChoiceRequest& request) override;
 
  private:
   bool carry();
@@ -53,4 +55,4 @@ class EveryChoice final : public Chance {
   std::set<std::string>* doubts_;
 };
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

@@ -1,7 +1,7 @@
-#include <simcheck/core/kernel/hash.hpp>
+#include <simcheck/core/kernel/base/hash.hpp>
 #include <simcheck/properties/explore/exact_names.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 
 std::uint64_t ExactNames::name_of(const std::string& identity, std::uint64_t hash) {
   const std::size_t index = hash % shard_count;
@@ -11,9 +11,9 @@ std::uint64_t ExactNames::name_of(const std::string& identity, std::uint64_t has
     if (entry->second.identity == identity) return entry->second.name;
   }
   // Scrambling is a bijection, so the names spread like fingerprints and still all differ.
-  const std::uint64_t name = scramble(((shard.entries.size() + 1) * shard_count) + index);
+  const std::uint64_t name = base::scramble(((shard.entries.size() + 1) * shard_count) + index);
   shard.entries.emplace(hash, Entry{identity, name});
   return name;
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

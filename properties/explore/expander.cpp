@@ -4,18 +4,18 @@
 #include <simcheck/properties/explore/expander.hpp>
 #include <simcheck/properties/explore/trap.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 namespace {
 
 void refuse_reductions_for(Word goal, const ExploreOptions& options) {
   if (options.symmetry) {
-    throw UsageError(fmt::format(
+    throw base::UsageError(fmt::format(
         "--symmetry is unsound for the liveness property {}: a cycle up to renaming of nodes "
         "does not show which node was treated fairly",
         goal.text()));
   }
   if (options.partial_order) {
-    throw UsageError(fmt::format(
+    throw base::UsageError(fmt::format(
         "--partial-order is unsound for the liveness property {}: it leaves out orders of steps, "
         "and fairness depends on them",
         goal.text()));
@@ -48,7 +48,7 @@ Expander::Expander(const Problem& problem)
   note_unseen_verbs();
 }
 
-std::optional<Failure> Expander::enter(Unpacker& unpacker, std::uint64_t depth) {
+std::optional<model::Failure> Expander::enter(fields::Unpacker& unpacker, std::uint64_t depth) {
   entered_goals_.resize(unpacker.number());
   for (auto& [goal, met] : entered_goals_) {
     goal = unpacker.word();
@@ -65,7 +65,7 @@ std::optional<Failure> Expander::enter(Unpacker& unpacker, std::uint64_t depth) 
   try {
     if (!careful_) {
       look_around();
-    } else if (std::optional<Failure> crash = trapped([this] { look_around(); })) {
+    } else if (std::optional<model::Failure> crash = trapped([this] { look_around(); })) {
       context_.fail(std::move(*crash));
     }
   } catch (...) {
@@ -81,7 +81,7 @@ void Expander::trap_each_step(bool careful) {
 }
 
 std::uint64_t Expander::try_trapped_step(const Action& action) {
-  std::uint64_t fingerprint = Stepper::unchanged;
+  std::uint64_t fingerprint = explorable::Stepper::unchanged;
   const auto crash = trapped([&] { fingerprint = stepper_->try_step(action, step_); });
   if (crash) context_.fail(*crash);
   return fingerprint;
@@ -137,11 +137,11 @@ void Expander::note_exception() {
     throw;
   } catch (const std::bad_alloc&) {
     throw;  // The search took the memory, so the model is not to blame.
-  } catch (const UsageError&) {
+  } catch (const base::UsageError&) {
     throw;
   } catch (...) {
     context_.at_end = false;
-    context_.fail(current_exception_failure());
+    context_.fail(model::current_exception_failure());
   }
 }
 
@@ -152,7 +152,7 @@ std::optional<Word> Expander::unmet_goal() const {
   return std::nullopt;
 }
 
-void Expander::absorb_goals(const WordMap<bool>& stated) {
+void Expander::absorb_goals(const base::WordMap<bool>& stated) {
   for (const auto& [goal, met] : stated) {
     auto place = std::ranges::lower_bound(goals_, goal.key(), {},
                                           [](const auto& known) { return known.first.key(); });
@@ -164,7 +164,7 @@ void Expander::absorb_goals(const WordMap<bool>& stated) {
   }
 }
 
-void Expander::pack_goals(Packer& packer) const {
+void Expander::pack_goals(fields::Packer& packer) const {
   for (const auto& [goal, met] : goals_) {
     packer.word(goal);
     packer.number(met ? 1 : 0);
@@ -176,7 +176,7 @@ std::uint64_t Expander::name_after_step(std::uint64_t fingerprint) {
   absorb_goals(context_.goals);
   context_.goals.clear();
   if (context_.failure) return unchanged;
-  if (fingerprint != Stepper::unchanged) return name_from(fingerprint);
+  if (fingerprint != explorable::Stepper::unchanged) return name_from(fingerprint);
   return goals_ == entered_goals_ ? unchanged : name();
 }
 
@@ -191,9 +191,10 @@ std::uint64_t Expander::name_from(std::uint64_t fingerprint) {
     }
     hash = canon_.settle(outline_);
   } else {
-    for (const auto& [goal, met] : goals_) hash = scramble(hash + goal.key() + (met ? 1 : 0));
+    for (const auto& [goal, met] : goals_) hash = base::scramble(hash + goal.key() + (met ? 1 : 0));
   }
-  if (options.fingerprint_bits < 64) hash = scramble((hash >> (64 - options.fingerprint_bits)) + 1);
+  if (options.fingerprint_bits < 64)
+    hash = base::scramble((hash >> (64 - options.fingerprint_bits)) + 1);
   if (options.exact) return problem_->exact_names->name_of(canon_.identity(), hash);
   return hash != 0 ? hash : 1;
 }
@@ -205,4 +206,4 @@ Evidence Expander::evidence() {
   return evidence;
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

@@ -7,12 +7,12 @@
 #include <utility>
 #include <vector>
 
-#include <simcheck/core/kernel/run.hpp>
+#include <simcheck/core/kernel/run/run.hpp>
 #include <simcheck/properties/explore/canon.hpp>
 #include <simcheck/properties/explore/every_choice.hpp>
 #include <simcheck/properties/explore/problem.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 
 /// One thread's copy of the model, which finds the successors of packed states.
 ///
@@ -29,7 +29,7 @@ class Expander {
   [[nodiscard]] std::uint64_t fingerprint() const {
     return instance_->fingerprint(instance_->time_frame());
   }
-  void pack(Packer& packer) const {
+  void pack(fields::Packer& packer) const {
     packer.number(goals_.size());
     if (!goals_.empty()) pack_goals(packer);
     stepper_->pack(packer);
@@ -37,7 +37,7 @@ class Expander {
 
   /// Goes to a state, `depth` steps from the start, and lists its actions. Returns what fails if a
   /// run ends there. The packed bytes must last until the next call.
-  std::optional<Failure> enter(Unpacker& unpacker, std::uint64_t depth);
+  std::optional<model::Failure> enter(fields::Unpacker& unpacker, std::uint64_t depth);
 
   // These describe the state that was entered.
   [[nodiscard]] const Actions& enabled() const { return enabled_; }
@@ -58,7 +58,7 @@ class Expander {
     return true;
   }
 
-  [[nodiscard]] const std::optional<Failure>& failure() const { return context_.failure; }
+  [[nodiscard]] const std::optional<model::Failure>& failure() const { return context_.failure; }
   [[nodiscard]] const EveryChoice::Outcome& outcome() const { return choices_.outcome(); }
 
   /// `Step::current()` must give this while the model runs.
@@ -78,7 +78,7 @@ class Expander {
   [[gnu::always_inline]] std::uint64_t try_step(const Action& action) {
     context_.failure.reset();
     if (action.fault) ++tally_.faults[action.verb];
-    std::uint64_t fingerprint = Stepper::unchanged;
+    std::uint64_t fingerprint = explorable::Stepper::unchanged;
     try {
       fingerprint = careful_ ? try_trapped_step(action) : stepper_->try_step(action, step_);
     } catch (...) {
@@ -91,8 +91,8 @@ class Expander {
   std::uint64_t try_trapped_step(const Action& action);
   std::uint64_t name_after_step(std::uint64_t fingerprint);
   std::uint64_t name_from(std::uint64_t fingerprint);
-  void absorb_goals(const WordMap<bool>& stated);
-  void pack_goals(Packer& packer) const;
+  void absorb_goals(const base::WordMap<bool>& stated);
+  void pack_goals(fields::Packer& packer) const;
   void note_exception();
   void look_around();
   void note_enabled();
@@ -101,13 +101,13 @@ class Expander {
   void judge_end();
 
   const Problem* problem_;
-  Tally tally_;
+  model::Tally tally_;
   Evidence evidence_;
-  Run run_;  // Builds, starts and owns the model.
-  Instance* instance_ = nullptr;
-  std::unique_ptr<Stepper> stepper_;
+  run::Run run_;  // Builds, starts and owns the model.
+  model::Instance* instance_ = nullptr;
+  std::unique_ptr<explorable::Stepper> stepper_;
   EveryChoice choices_;
-  StepContext context_{tally_};
+  model::StepContext context_{tally_};
   Step step_{context_};
   Actions enabled_;
 
@@ -116,10 +116,10 @@ class Expander {
 
   bool careful_ = true;
   bool names_are_fingerprints_;
-  Outline outline_;
+  explorable::TokenStream outline_;
   Canon canon_;
   std::vector<std::pair<std::uint64_t, const Action*>> unseen_;  // Of the catalogue, by key.
   std::bitset<1024> unseen_verbs_;  // A filter, which spares most actions a look among those.
 };
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

@@ -9,14 +9,14 @@
 #include <simcheck/properties/explore/witness.hpp>
 #include <simcheck/properties/search/stopwatch.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 namespace {
 
 void refuse_if(bool unsuitable, const char* why) {
-  if (unsuitable) throw UsageError(why);
+  if (unsuitable) throw base::UsageError(why);
 }
 
-ExploreOptions settled_options(const Explorable& model, ExploreOptions options) {
+ExploreOptions settled_options(const explorable::Explorable& model, ExploreOptions options) {
   const bool saves_state = model.create_stepper != nullptr;
   if (options.traversal == Traversal::automatic) {
     options.traversal = saves_state && !options.preemptions ? Traversal::breadth : Traversal::rerun;
@@ -47,7 +47,7 @@ ExploreOptions settled_options(const Explorable& model, ExploreOptions options) 
   return options;
 }
 
-std::size_t ranks_on_this_machine(Ranks& ranks) {
+std::size_t ranks_on_this_machine(ranks::Ranks& ranks) {
   std::array<char, 256> name{};
   gethostname(name.data(), name.size() - 1);
   return static_cast<std::size_t>(std::ranges::count(ranks.all_gather(name.data()), name.data()));
@@ -60,7 +60,7 @@ ExploreReport search_by_options(Problem& problem) {
   vet_field_list(problem);
   if (problem.options.symmetry) vet_symmetry(problem);
   ExploreReport report = search_states(problem);
-  if (problem.options.traversal == Traversal::depth && report.verdict == Verdict::failed &&
+  if (problem.options.traversal == Traversal::depth && report.verdict == search::Verdict::failed &&
       !report.finding) {
     // The path was too long for a record, and a shorter one is very likely.
     problem.options.traversal = Traversal::breadth;
@@ -74,7 +74,7 @@ ExploreReport search_by_options(Problem& problem) {
 
 void judge(ExploreReport& report, const Problem& problem) {
   Evidence& evidence = report.evidence;
-  if (report.verdict == Verdict::failed) return;
+  if (report.verdict == search::Verdict::failed) return;
   report.doubts.assign(evidence.doubts.begin(), evidence.doubts.end());
   report.complete = report.doubts.empty();
 
@@ -90,12 +90,12 @@ void judge(ExploreReport& report, const Problem& problem) {
   for (const auto& [kind, count] : evidence.faults) {
     if (count == 0) report.never_enabled.push_back(kind);
   }
-  report.verdict = report.doubts.empty() ? Verdict::passed : Verdict::inconclusive;
+  report.verdict = report.doubts.empty() ? search::Verdict::passed : search::Verdict::inconclusive;
 }
 
 }  // namespace
 
-void Evidence::add(const Tally& tally) {
+void Evidence::add(const model::Tally& tally) {
   for (const auto& [name, count] : tally.properties_of(PropertyKind::sometimes)) {
     sometimes[name.text()] += count;
   }
@@ -120,28 +120,29 @@ std::string depth_doubt(const Problem& problem) {
   return fmt::format("there is more beyond the model's max_steps, {}", problem.max_steps);
 }
 
-ExploreReport explore(const Model& model, const Setup& setup, const ExploreOptions& options) {
-  const Stopwatch stopwatch;
+ExploreReport explore(const search::Model& model, const run::Setup& setup,
+                      const ExploreOptions& options) {
+  const search::Stopwatch stopwatch;
   // A scripted fault is one of many orders; what is left is the budget to take it at any time.
   Problem problem{&model,
                   {setup.model, setup.bug, model.type->drop_script(setup.plan)},
                   settled_options(model.explorable, options)};
   if (options.peers != nullptr) problem.neighbours = ranks_on_this_machine(*options.peers);
 
-  Tally tally;
-  std::optional<Run> start(std::in_place, *model.type, problem.setup,
-                           RunOptions{.listing = true, .tally = &tally});
+  model::Tally tally;
+  std::optional<run::Run> start(std::in_place, *model.type, problem.setup,
+                                run::RunOptions{.listing = true, .tally = &tally});
   start->start();
   ExploreReport report;
   if (start->failure()) {
-    Record record = start->take_record();
+    run::Record record = start->take_record();
     start.reset();
-    report.verdict = Verdict::failed;
+    report.verdict = search::Verdict::failed;
     report.states = 1;
     report.shortest = true;
     report.finding = confirm(*model.type, std::move(record));
   } else {
-    Instance& instance = *start->instance();
+    model::Instance& instance = *start->instance();
     problem.max_steps = instance.max_steps();
     if (model.explorable.catalogue != nullptr)
       model.explorable.catalogue(instance, problem.catalogue);
@@ -156,4 +157,4 @@ ExploreReport explore(const Model& model, const Setup& setup, const ExploreOptio
   return report;
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

@@ -12,9 +12,11 @@
 #include <simcheck/properties/search/registry.hpp>
 
 // The model checker: every enabled action and every choice, from one plan.
-namespace simcheck::detail {
-
+namespace simcheck::detail::ranks {
 class Ranks;
+}
+
+namespace simcheck::detail::explore {
 
 /// `automatic` is breadth first, or `rerun` for a model that saves no state.
 enum class Traversal : std::uint8_t { automatic, breadth, depth, rerun };
@@ -42,8 +44,8 @@ struct ExploreOptions {
   std::optional<std::uint64_t> memory;  // Bytes that this process may occupy.
 
   bool allow_unreached = false;
-  int fingerprint_bits = 64;  // Fewer make collisions common enough to test.
-  Ranks* peers = nullptr;     // The other processes that share the search, if any.
+  int fingerprint_bits = 64;      // Fewer make collisions common enough to test.
+  ranks::Ranks* peers = nullptr;  // The other processes that share the search, if any.
   std::function<void(const Progress&)> progress;
 };
 
@@ -51,7 +53,7 @@ struct ExploreOptions {
 struct Evidence {
   using Counted = std::map<std::string, std::uint64_t>;
 
-  void add(const Tally& tally);
+  void add(const model::Tally& tally);
   void add(const Evidence& other);
 
   Counted sometimes;
@@ -62,14 +64,14 @@ struct Evidence {
 };
 
 struct ExploreReport : Progress {
-  Verdict verdict = Verdict::passed;
+  search::Verdict verdict = search::Verdict::passed;
   Traversal traversal = Traversal::breadth;
   bool complete = false;  // Nothing was left unvisited.
   bool shortest = false;  // No failure takes fewer steps than the finding.
   bool reduced = false;   // By symmetry or partial order, so `states` is not all there are.
   std::uint64_t runs = 0;
   std::optional<double> collision_odds;
-  std::optional<Finding> finding;  // With peers, only the first of them has it.
+  std::optional<search::Finding> finding;  // With peers, only the first of them has it.
   Evidence evidence;
 
   std::vector<std::string> doubts;  // Why the verdict is inconclusive, if it is.
@@ -79,6 +81,7 @@ struct ExploreReport : Progress {
 
 /// The set-up must be resolved. Throws UsageError for options that do not suit the model or each
 /// other. Everything but the time is the same for any number of jobs.
-ExploreReport explore(const Model& model, const Setup& setup, const ExploreOptions& options);
+ExploreReport explore(const search::Model& model, const run::Setup& setup,
+                      const ExploreOptions& options);
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

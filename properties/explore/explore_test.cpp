@@ -9,7 +9,7 @@
 #include <simcheck/properties/ranks/local_ranks.hpp>
 #include <simcheck/simcheck.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 namespace {
 
 using testing::Contains;
@@ -157,33 +157,33 @@ class Threads {
 SIMCHECK_MODEL(Threads, "threads");
 
 ExploreReport solve(Puzzle puzzle, int size, const ExploreOptions& options = {}) {
-  return explore(model_named("puzzles"), {"puzzles", "", to_value(Puzzles::Plan{puzzle, size})},
-                 options);
+  return explore(search::model_named("puzzles"),
+                 {"puzzles", "", to_value(Puzzles::Plan{puzzle, size})}, options);
 }
 
 ExploreReport interleave(Threads::Plan plan, const ExploreOptions& options = {}) {
-  return explore(model_named("threads"), {"threads", "", to_value(plan)}, options);
+  return explore(search::model_named("threads"), {"threads", "", to_value(plan)}, options);
 }
 
 std::string refusal(Puzzle puzzle, const ExploreOptions& options) {
   try {
     solve(puzzle, 3, options);
-  } catch (const UsageError& error) {
+  } catch (const base::UsageError& error) {
     return error.what();
   }
   return "not refused";
 }
 
 /// What the finding's record does after a trip through its text.
-Outcome replayed(const ExploreReport& report) {
-  const Record record = read_record(write_record(report.finding.value().record));
-  return replay(*model_named(record.setup.model).type, record);
+run::Outcome replayed(const ExploreReport& report) {
+  const run::Record record = codec::read_record(codec::write_record(report.finding.value().record));
+  return run::replay(*search::model_named(record.setup.model).type, record);
 }
 
 TEST(Explore, CountsAGridOnAnyNumberOfThreads) {
   for (const unsigned jobs : {1, 2, 5}) {
     const ExploreReport report = solve(Puzzle::grid, 39, {.jobs = jobs, .exact = jobs == 2});
-    EXPECT_EQ(report.verdict, Verdict::passed);
+    EXPECT_EQ(report.verdict, search::Verdict::passed);
     EXPECT_EQ(report.states, 40U * 40 * 40);
     EXPECT_EQ(report.transitions, 3U * 39 * 40 * 40);
     EXPECT_EQ(report.depth, 3U * 39);
@@ -198,18 +198,19 @@ TEST(Explore, GivesOneShortestRecordOnAnyNumberOfThreads) {
   EXPECT_TRUE(replayed(alone).exact);
   for (const unsigned jobs : {2, 7}) {
     const ExploreReport shared = solve(Puzzle::far_corner, 25, {.jobs = jobs});
-    EXPECT_EQ(write_record(shared.finding.value().record), write_record(alone.finding->record));
+    EXPECT_EQ(codec::write_record(shared.finding.value().record),
+              codec::write_record(alone.finding->record));
     EXPECT_EQ(shared.states, alone.states);
   }
 }
 
 TEST(Explore, RebuildsARecordAcrossRanks) {
-  test_on_local_ranks([] {
-    Ranks ranks = Ranks::join();
+  ranks::test_on_local_ranks([] {
+    ranks::Ranks ranks = ranks::Ranks::join();
     EXPECT_EQ(solve(Puzzle::grid, 39, {.jobs = 2, .peers = &ranks}).states, 40U * 40 * 40);
     EXPECT_GT(ranks.traffic().bytes, 8U * 40 * 40 * 40 / 10);  // Every rank had work.
     const ExploreReport report = solve(Puzzle::far_corner, 30, {.jobs = 1, .peers = &ranks});
-    EXPECT_EQ(report.verdict, Verdict::failed);
+    EXPECT_EQ(report.verdict, search::Verdict::failed);
     if (ranks.is_first()) {
       EXPECT_EQ(replayed(report).events, 90U);
     }
@@ -219,14 +220,14 @@ TEST(Explore, RebuildsARecordAcrossRanks) {
 }
 
 TEST(Explore, NoPassWhenARankDies) {
-  if (!has_mpi) GTEST_SKIP() << "built without Open MPI";
-  if (!is_local_rank()) {
-    const RanksResult result = rerun_test_on_local_ranks();
+  if (!ranks::has_mpi) GTEST_SKIP() << "built without Open MPI";
+  if (!ranks::is_local_rank()) {
+    const ranks::RanksResult result = ranks::rerun_test_on_local_ranks();
     EXPECT_NE(result.exit, 0);
     EXPECT_THAT(result.output, testing::Not(HasSubstr("verdict")));
     return;
   }
-  Ranks ranks = Ranks::join();
+  ranks::Ranks ranks = ranks::Ranks::join();
   // With no trap set, the rank that comes to the far corner dies there.
   fmt::print("verdict {}\n",
              static_cast<int>(solve(Puzzle::aborts, 30, {.peers = &ranks}).verdict));
@@ -246,14 +247,14 @@ TEST(Explore, ExceptionsAndCrashesAreFindings) {
 TEST(Explore, ACycleThatMissesTheGoalIsALassoThatReplays) {
   for (const Puzzle puzzle : {Puzzle::toggles, Puzzle::flickers}) {
     for (const Traversal traversal : {Traversal::breadth, Traversal::depth}) {
-      const Outcome outcome = replayed(solve(puzzle, 0, {.traversal = traversal}));
+      const run::Outcome outcome = replayed(solve(puzzle, 0, {.traversal = traversal}));
       EXPECT_EQ(outcome.record.failure.value().property, "leaves");
       EXPECT_EQ(outcome.record.loop, 0U);
       EXPECT_EQ(outcome.events, 2U);
     }
   }
-  EXPECT_EQ(solve(Puzzle::escapes, 0).verdict, Verdict::passed);
-  EXPECT_EQ(solve(Puzzle::toggles, 0, {.max_depth = 0}).verdict, Verdict::inconclusive);
+  EXPECT_EQ(solve(Puzzle::escapes, 0).verdict, search::Verdict::passed);
+  EXPECT_EQ(solve(Puzzle::toggles, 0, {.max_depth = 0}).verdict, search::Verdict::inconclusive);
 }
 
 TEST(Explore, UnsoundCombinationsAreRefused) {
@@ -262,8 +263,8 @@ TEST(Explore, UnsoundCombinationsAreRefused) {
   EXPECT_THAT(refusal(Puzzle::lopsided, {.symmetry = true}), HasSubstr("go on differently"));
   EXPECT_THAT(refusal(Puzzle::like_mail, {.partial_order = true}), HasSubstr("deliver is not"));
   EXPECT_THAT(refusal(Puzzle::forgetful, {}), HasSubstr("missing from a field list"));
-  EXPECT_THROW(interleave({}, {.traversal = Traversal::breadth}), UsageError);
-  EXPECT_THROW(interleave({}, {.partial_order = true, .preemptions = 1}), UsageError);
+  EXPECT_THROW(interleave({}, {.traversal = Traversal::breadth}), base::UsageError);
+  EXPECT_THROW(interleave({}, {.partial_order = true, .preemptions = 1}), base::UsageError);
 }
 
 TEST(Explore, ReductionsGiveTheKnownCounts) {
@@ -290,7 +291,8 @@ TEST(Explore, ExactModeSurvivesAnEightBitHash) {
 TEST(Explore, LimitsMakeItInconclusive) {
   const auto doubts = [](Puzzle puzzle, int size, const ExploreOptions& options) {
     const ExploreReport report = solve(puzzle, size, options);
-    EXPECT_EQ(report.verdict, report.doubts.empty() ? Verdict::passed : Verdict::inconclusive);
+    EXPECT_EQ(report.verdict,
+              report.doubts.empty() ? search::Verdict::passed : search::Verdict::inconclusive);
     EXPECT_EQ(report.complete, report.doubts.empty());
     return report.doubts;
   };
@@ -305,7 +307,7 @@ TEST(Explore, LimitsMakeItInconclusive) {
 }
 
 TEST(Explore, BoundedTimesAreAllTried) {
-  const Outcome outcome = replayed(solve(Puzzle::timed, 1));
+  const run::Outcome outcome = replayed(solve(Puzzle::timed, 1));
   EXPECT_EQ(outcome.record.failure.value().property, "punctual");
   EXPECT_EQ(outcome.record.steps.back().time, 5);
 }
@@ -313,14 +315,14 @@ TEST(Explore, BoundedTimesAreAllTried) {
 TEST(Explore, ADepthFirstPathTooLongForARecordIsStillAFailure) {
   const ExploreReport report =
       solve(Puzzle::far_corner, 340, {.traversal = Traversal::depth, .max_states = 5000});
-  EXPECT_EQ(report.verdict, Verdict::failed);
+  EXPECT_EQ(report.verdict, search::Verdict::failed);
   EXPECT_THAT(report.warnings, Contains(HasSubstr("corner fails after 1020 steps")));
 }
 
 TEST(Rerun, TriesEveryOrderOrOnlyThoseThatDiffer) {
   EXPECT_EQ(interleave({}, {.dynamic_reduction = false}).runs, 90U);  // 6! / (2! 2! 2!)
   const ExploreReport reduced = interleave({});
-  EXPECT_EQ(reduced.verdict, Verdict::passed);
+  EXPECT_EQ(reduced.verdict, search::Verdict::passed);
   EXPECT_EQ(reduced.runs, 1U);
 }
 
@@ -328,7 +330,8 @@ TEST(Rerun, FindsTheShortestRaceWithinABoundOnPreemptions) {
   const ExploreReport report = interleave({.sharing = true});
   EXPECT_TRUE(report.shortest);
   EXPECT_EQ(replayed(report).events, 4U);
-  EXPECT_EQ(interleave({.sharing = true}, {.preemptions = 0}).verdict, Verdict::inconclusive);
+  EXPECT_EQ(interleave({.sharing = true}, {.preemptions = 0}).verdict,
+            search::Verdict::inconclusive);
   EXPECT_EQ(interleave({.sharing = true}, {.preemptions = 1}).finding.value().preemptions(), 1U);
 }
 
@@ -337,4 +340,4 @@ TEST(Rerun, StopsAtARunThatNeverEnds) {
 }
 
 }  // namespace
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

@@ -3,9 +3,9 @@
 
 #include <simcheck/properties/explore/frontier.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 
-void Frontier::pour(StateId first, std::uint64_t depth, Bytes bytes,
+void Frontier::pour(StateId first, std::uint64_t depth, fields::Bytes bytes,
                     std::span<const std::uint32_t> ends, std::size_t block_states) {
   constexpr std::size_t block_bytes = std::size_t{8} << 10;
   const std::size_t state_bytes = (bytes.size() / ends.size()) + 1;
@@ -49,4 +49,4 @@ Block Frontier::pop_back() {
   return block;
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

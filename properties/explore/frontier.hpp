@@ -7,7 +7,7 @@
 
 #include <simcheck/properties/explore/trail.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 
 /// Packed states of one depth with consecutive ids: the unit of work for a thread.
 struct Block {
@@ -22,8 +22,8 @@ class Frontier {
  public:
   /// Adds states, each of which ends at the matching offset of `ends`. A block takes at most
   /// `block_states`, and fewer if they are large.
-  void pour(StateId first, std::uint64_t depth, Bytes bytes, std::span<const std::uint32_t> ends,
-            std::size_t block_states);
+  void pour(StateId first, std::uint64_t depth, fields::Bytes bytes,
+            std::span<const std::uint32_t> ends, std::size_t block_states);
 
   void push_back(Block block);
   Block pop_front();
@@ -37,4 +37,4 @@ class Frontier {
   std::uint64_t states_ = 0;
 };
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

@@ -9,7 +9,7 @@
 #include <simcheck/simcheck.hpp>
 
 // Every mode of the checker against a naive search, on small models drawn from a seed.
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 namespace {
 
 /// Like nodes run the same guarded commands on two shared cells and two of their own.
@@ -264,17 +264,17 @@ struct Case {
   explicit Case(std::uint64_t number) : seed(number), program(number), naive(program) {
     if (!usable()) return;
     lasso = !naive.shortest && naive.starves();
-    verdict = naive.rare ? Verdict::passed : Verdict::inconclusive;
-    if (naive.shortest || lasso) verdict = Verdict::failed;
+    verdict = naive.rare ? search::Verdict::passed : search::Verdict::inconclusive;
+    if (naive.shortest || lasso) verdict = search::Verdict::failed;
   }
 
   [[nodiscard]] bool usable() const { return naive.states.size() < Naive::too_many; }
 
   [[nodiscard]] ExploreReport explored(const ExploreOptions& options) const {
-    const Setup setup{"generated", "", to_value(Generated::Plan{seed})};
-    ExploreReport report = explore(model_named("generated"), setup, options);
+    const run::Setup setup{"generated", "", to_value(Generated::Plan{seed})};
+    ExploreReport report = explore(search::model_named("generated"), setup, options);
     EXPECT_EQ(report.verdict, verdict);
-    EXPECT_EQ(report.complete, verdict != Verdict::failed);
+    EXPECT_EQ(report.complete, verdict != search::Verdict::failed);
     if (report.finding) {
       EXPECT_FALSE(report.finding->nondeterministic);
       EXPECT_EQ(report.finding->record.loop.has_value(), lasso);
@@ -293,7 +293,7 @@ struct Case {
   Program program;
   Naive naive;
   bool lasso = false;
-  Verdict verdict = Verdict::passed;
+  search::Verdict verdict = search::Verdict::passed;
 };
 
 /// SIMCHECK_GENERATED_MODELS asks for a longer trial.
@@ -308,7 +308,7 @@ void for_each_case(std::uint64_t count, const Visit& visit) {
 
 TEST(GeneratedModels, StoredStatesAgreeWithANaiveSearch) {
   int lassos = 0;
-  std::map<Verdict, int> verdicts;
+  std::map<search::Verdict, int> verdicts;
   for_each_case(250, [&](const Case& model) {
     const ExploreReport alone = model.explored({.jobs = 1});
     EXPECT_EQ(alone.shortest, model.naive.shortest.has_value());
@@ -359,17 +359,18 @@ TEST(GeneratedModels, RunningAgainKeepsTheVerdict) {
 }
 
 TEST(GeneratedModels, ThreeRanksAgreeWithANaiveSearch) {
-  test_on_local_ranks([] {
-    Ranks ranks = Ranks::join();
+  ranks::test_on_local_ranks([] {
+    ranks::Ranks ranks = ranks::Ranks::join();
     for (std::uint64_t seed = 0; seed < 30; ++seed) {
       SCOPED_TRACE(seed);
       const Case model(seed);
       if (!model.usable()) continue;
       const ExploreReport report = model.explored({.jobs = 1, .peers = &ranks});
-      EXPECT_EQ(report.finding.has_value(), model.verdict == Verdict::failed && ranks.is_first());
+      EXPECT_EQ(report.finding.has_value(),
+                model.verdict == search::Verdict::failed && ranks.is_first());
     }
   });
 }
 
 }  // namespace
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

@@ -8,7 +8,7 @@
 #include <simcheck/properties/explore/limits.hpp>
 #include <simcheck/properties/search/interrupt.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 namespace {
 
 /// A line such as `MemAvailable:  1024 kB` of one of Linux's status files, in bytes.
@@ -47,7 +47,7 @@ Limits::Limits(const Problem& problem)
 Limit Limits::reached(std::uint64_t growth, std::uint64_t later) {
   constexpr double interval = 0.01;
   constexpr std::uint64_t large_growth = std::uint64_t{1} << 20;
-  if (interrupted()) return Limit::interrupt;
+  if (search::interrupted()) return Limit::interrupt;
   if (out_of_time()) return Limit::time;
   if (seconds() < last_look_ + interval && growth < large_growth) return Limit::none;
   last_look_ = seconds();
@@ -91,4 +91,4 @@ std::string Limits::explain(Limit limit) const {
   return {};
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

@@ -6,7 +6,7 @@
 #include <simcheck/properties/explore/problem.hpp>
 #include <simcheck/properties/search/stopwatch.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 
 /// Why a search stops before it is done.
 enum class Limit : std::uint8_t { none, states, time, memory, machine, interrupt };
@@ -35,10 +35,10 @@ class Limits {
  private:
   const ExploreOptions* options_;
   std::uint64_t neighbours_;
-  Stopwatch stopwatch_;
+  search::Stopwatch stopwatch_;
   std::uint64_t container_bytes_ = 0;  // What the control group allows; 0 until it has been read.
   double last_look_ = 0;
   double next_progress_ = 0.5;
 };
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

@@ -6,7 +6,7 @@
 
 #include <simcheck/properties/explore/liveness.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 namespace {
 
 /// Finds the strongly connected components by Tarjan's algorithm. A component holds a fair cycle
@@ -208,4 +208,4 @@ std::optional<Lasso> find_fair_cycle(const WaitingGraph& graph) {
   return CycleFinder(graph).find();
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

@@ -5,10 +5,10 @@
 #include <optional>
 #include <vector>
 
-#include <simcheck/core/kernel/fields.hpp>
+#include <simcheck/core/kernel/fields/fields.hpp>
 #include <simcheck/properties/explore/trail.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 
 /// The states in which some goal is unmet, with all the steps out of them. A goal that has been met
 /// stays so, which means that any cycle here misses a goal for ever.
@@ -51,4 +51,4 @@ struct Lasso {
 /// states on such cycles, it starts at the nearest. The graph may be incomplete.
 std::optional<Lasso> find_fair_cycle(const WaitingGraph& graph);
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

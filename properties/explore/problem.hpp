@@ -5,14 +5,14 @@
 #include <simcheck/properties/explore/exact_names.hpp>
 #include <simcheck/properties/explore/explore.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 
 /// What every part of one search shares.
 struct Problem {
-  [[nodiscard]] const ModelType& type() const { return *model->type; }
+  [[nodiscard]] const model::ModelType& type() const { return *model->type; }
 
-  const Model* model = nullptr;
-  Setup setup;
+  const search::Model* model = nullptr;
+  run::Setup setup;
   ExploreOptions options;
   Catalogue catalogue;
   std::uint64_t max_steps = 0;  // The model's own limit, past which no record replays.
@@ -26,4 +26,4 @@ std::string depth_doubt(const Problem& problem);
 ExploreReport search_states(const Problem& problem);
 ExploreReport search_runs(const Problem& problem);
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

@@ -2,7 +2,7 @@
 
 #include <simcheck/properties/explore/races.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 namespace {
 
 /// Being enabled is state too, so a step writes the key of each action that it takes, enables or
@@ -68,8 +68,8 @@ void note_races(std::vector<Fork>& path, Fork& next) {
 
 bool Touched::conflicts_with(const Touched& other) const {
   if (everything || other.everything) return true;
-  for (const Access& ours : accesses) {
-    for (const Access& theirs : other.accesses) {
+  for (const model::Access& ours : accesses) {
+    for (const model::Access& theirs : other.accesses) {
       if (ours.object == theirs.object && (ours.writes || theirs.writes)) return true;
     }
   }
@@ -78,8 +78,8 @@ bool Touched::conflicts_with(const Touched& other) const {
 
 void Touched::add(const Touched& other) {
   everything = everything || other.everything;
-  for (const Access& access : other.accesses) {
-    const auto known = std::ranges::find(accesses, access.object, &Access::object);
+  for (const model::Access& access : other.accesses) {
+    const auto known = std::ranges::find(accesses, access.object, &model::Access::object);
     if (known == accesses.end()) {
       accesses.push_back(access);
     } else {
@@ -149,4 +149,4 @@ std::size_t Fork::waiting() const {
   return static_cast<std::size_t>(std::ranges::count(status, Status::wanted)) - 1;
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

@@ -3,14 +3,14 @@
 #include <cstdint>
 #include <vector>
 
-#include <simcheck/core/kernel/action.hpp>
-#include <simcheck/core/kernel/step.hpp>
+#include <simcheck/core/kernel/model/action.hpp>
+#include <simcheck/core/kernel/model/step.hpp>
 #include <simcheck/properties/explore/every_choice.hpp>
 
 // Dynamic partial-order reduction, with the source sets and sleep sets of Abdulla, Aronis, Jonsson
 // and Sagonas. One run is taken to its end; wherever two of its steps conflict and could have come
 // in the other order, a step that leads to that order is added to an earlier fork.
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 
 /// What one or more steps touched.
 struct Touched {
@@ -18,7 +18,7 @@ struct Touched {
   void add(const Touched& other);
   void clear();
 
-  std::vector<Access> accesses;
+  std::vector<model::Access> accesses;
   bool everything = false;
 };
 
@@ -67,4 +67,4 @@ struct Fork {
 /// The last step of the path has just been taken, and has led to `next`.
 void note_races(std::vector<Fork>& path, Fork& next);
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

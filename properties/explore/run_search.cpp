@@ -10,7 +10,7 @@
 
 // The search that stores no state: depth first through the tree of runs, starting the model afresh
 // for each and repeating the steps that it shares with the last.
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 namespace {
 
 class RunSearch {
@@ -25,10 +25,11 @@ class RunSearch {
 
   /// Goes on to the next failure, or until `budget` steps have been taken in all. After a failure,
   /// it looks only for shorter ones.
-  std::optional<Record> find(std::uint64_t budget = std::numeric_limits<std::uint64_t>::max()) {
+  std::optional<run::Record> find(
+      std::uint64_t budget = std::numeric_limits<std::uint64_t>::max()) {
     while (!exhausted_ && !stopped_ && steps_taken_ < budget) {
-      std::optional<Record> record;
-      if (const std::optional<Failure> failure = run_once()) {
+      std::optional<run::Record> record;
+      if (const std::optional<model::Failure> failure = run_once()) {
         record = record_last_run();
         record->failure = failure;
         exhausted_ = record->steps.empty();
@@ -51,9 +52,9 @@ class RunSearch {
 
  private:
   /// Repeats the path, whose last step is new, and extends it as far as it goes.
-  std::optional<Failure> run_once() {
-    Run run(problem_->type(), problem_->setup,
-            {.recording = false, .listing = true, .tally = &tally_});
+  std::optional<model::Failure> run_once() {
+    run::Run run(problem_->type(), problem_->setup,
+                 {.recording = false, .listing = true, .tally = &tally_});
     ++report_.runs;
     run.start();
     for (std::size_t i = 0; i + 1 < path_.size(); ++i) {
@@ -68,7 +69,7 @@ class RunSearch {
     return run.failure();
   }
 
-  bool take(Run& run, const Fork& fork) {
+  bool take(run::Run& run, const Fork& fork) {
     const Actions& enabled = run.enabled();
     const bool same = run.can_step() && enabled.size() == fork.keys.size() &&
                       enabled[fork.action].key() == fork.keys[fork.action];
@@ -81,18 +82,18 @@ class RunSearch {
     return true;
   }
 
-  bool repeat(Run& run, const Fork& fork) {
+  bool repeat(run::Run& run, const Fork& fork) {
     return take(run, fork) && (!run.failure() || diverge(run));
   }
 
-  bool diverge(const Run& run) {
+  bool diverge(const run::Run& run) {
     doubt(fmt::format("the model is not deterministic: the same {} steps went differently twice",
                       run.events()));
     stopped_ = true;
     return false;
   }
 
-  bool take_new_step(Run& run) {
+  bool take_new_step(run::Run& run) {
     Fork& fork = path_.back();
     fork.touched.clear();
     if (reduce_) run.context().accesses = &fork.touched.accesses;
@@ -114,7 +115,7 @@ class RunSearch {
   }
 
   /// Judges the state that the run has come to, and picks a first step out of it.
-  bool arrive(Run& run) {
+  bool arrive(run::Run& run) {
     ++report_.states;
     report_.depth = std::max<std::uint64_t>(report_.depth, run.events());
     Fork fork(run.enabled());
@@ -186,8 +187,8 @@ class RunSearch {
     limits_->show(report_);
   }
 
-  Record record_last_run() {
-    Run run(problem_->type(), problem_->setup);
+  run::Record record_last_run() {
+    run::Run run(problem_->type(), problem_->setup);
     run.start();
     for (std::size_t i = 0; i < failed_after_ && take(run, path_[i]);) ++i;
     return run.take_record();
@@ -200,7 +201,7 @@ class RunSearch {
   bool reduce_;
   std::uint64_t max_depth_;
   ExploreReport report_;
-  Tally tally_;
+  model::Tally tally_;
   EveryChoice choices_;
   std::set<std::uint64_t> seen_;
 
@@ -222,7 +223,7 @@ ExploreReport search_runs(const Problem& problem) {
   Limits limits(problem);
   RunSearch search(problem, limits, reduce,
                    std::min(problem.max_steps, options.max_depth.value_or(problem.max_steps)));
-  std::optional<Record> record = search.find();
+  std::optional<run::Record> record = search.find();
   ExploreReport report = search.report();
   if (!record) {
     if (search.exhausted()) report.frontier = 0;
@@ -232,18 +233,18 @@ ExploreReport search_runs(const Problem& problem) {
   const std::size_t found_after = record->steps.size();
   report.shortest = found_after == 0;
   // A crash may have left the process in no state to search on.
-  if (found_after > 0 && !is_fatal(*record->failure)) {
+  if (found_after > 0 && !search::is_fatal(*record->failure)) {
     // The reduction is not sound under a bound on depth either.
     constexpr std::uint64_t shortening_steps = 3'000'000;
     RunSearch shorter(problem, limits, false, found_after - 1);
-    while (std::optional<Record> better = shorter.find(shortening_steps))
+    while (std::optional<run::Record> better = shorter.find(shortening_steps))
       record = std::move(better);
     report.shortest = shorter.exhausted() && !options.preemptions;
   }
-  report.verdict = Verdict::failed;
+  report.verdict = search::Verdict::failed;
   report.finding = confirm(problem.type(), std::move(*record));
   report.finding->original_events = found_after;
   return report;
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

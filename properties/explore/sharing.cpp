@@ -3,7 +3,7 @@
 
 #include <simcheck/properties/explore/sharing.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 namespace {
 
 void append_words(std::string& message, std::span<const std::uint64_t> words) {
@@ -15,7 +15,7 @@ constexpr std::size_t parcel_bytes = std::size_t{4} << 20;
 
 }  // namespace
 
-Sharing::Sharing(Ranks& peers, std::size_t lanes)
+Sharing::Sharing(ranks::Ranks& peers, std::size_t lanes)
     : peers_(&peers), lanes_(lanes), outgoing_(peers.size()), received_(peers.size() * lanes) {}
 
 const std::vector<std::string>& Sharing::exchange() {
@@ -35,7 +35,7 @@ void Sharing::send_names(std::span<Batch* const> batches) {
   }
   const std::vector<std::string>& incoming = exchange();
   for (std::size_t rank = 0; rank < incoming.size(); ++rank) {
-    Unpacker unpacker(start_of(incoming[rank]));
+    fields::Unpacker unpacker(start_of(incoming[rank]));
     for (std::size_t lane = 0; lane < lanes_ && rank != peers_->rank(); ++lane) {
       std::vector<std::uint64_t>& names = received_[(rank * lanes_) + lane];
       std::uint64_t count = 0;
@@ -64,7 +64,7 @@ void Sharing::send_answers(std::span<Batch* const> batches) {
   }
   const std::vector<std::string>& incoming = exchange();
   for (std::size_t rank = 0; rank < incoming.size(); ++rank) {
-    Unpacker unpacker(start_of(incoming[rank]));
+    fields::Unpacker unpacker(start_of(incoming[rank]));
     std::uint64_t bits = 0;
     std::size_t count = 0;
     for (std::size_t lane = 0; lane < lanes_ && rank != peers_->rank(); ++lane) {
@@ -96,7 +96,7 @@ void Sharing::balance(Frontier& frontier) {
         counts[from] -= moved;
         counts[to] += moved;
         if (from != peers_->rank()) continue;
-        Packer parcel;
+        fields::Packer parcel;
         while (frontier.states() > counts[from] && parcel.size() < parcel_bytes) {
           const Block block = frontier.pop_back();
           pack(parcel, std::tuple(block.first, block.depth, block.count, block.bytes.size()));
@@ -106,10 +106,10 @@ void Sharing::balance(Frontier& frontier) {
       }
     }
     for (const std::string& parcel : exchange()) {
-      Unpacker unpacker(start_of(parcel));
+      fields::Unpacker unpacker(start_of(parcel));
       while (unpacker.position() != start_of(parcel) + parcel.size()) {
         std::tuple<StateId, std::uint64_t, std::uint32_t, std::size_t> header;
-        unpack(unpacker, header);
+        fields::unpack(unpacker, header);
         const auto [first, depth, count, size] = header;
         Block block{first, depth, count, std::vector<std::uint8_t>(size)};
         unpacker.raw(block.bytes.data(), size);
@@ -131,17 +131,17 @@ void Sharing::collect(WaitingGraph& graph) {
         graph.edges.pop_front();
       }
     }
-    Packer parcel;
+    fields::Packer parcel;
     pack(parcel, part);
     for (std::string& message : outgoing_) message.clear();
     outgoing_[0] = message_of(parcel);
     for (const std::string& message : exchange()) {
       if (message.empty()) continue;
-      Unpacker unpacker(start_of(message));
-      unpack(unpacker, part);
+      fields::Unpacker unpacker(start_of(message));
+      fields::unpack(unpacker, part);
       graph.take(part);
     }
   }
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

@@ -10,11 +10,11 @@
 // What passes between the processes of one search. Each owns the names that fall to its rank. A
 // state stays with whoever found it, so only eight bytes go out for a candidate, and one bit comes
 // back.
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 
 class Sharing {
  public:
-  Sharing(Ranks& peers, std::size_t lanes);
+  Sharing(ranks::Ranks& peers, std::size_t lanes);
 
   /// Sends the batches' names to their owners, and takes in those of the other ranks.
   void send_names(std::span<Batch* const> batches);
@@ -36,11 +36,11 @@ class Sharing {
  private:
   const std::vector<std::string>& exchange();
 
-  Ranks* peers_;
+  ranks::Ranks* peers_;
   std::size_t lanes_;
   std::vector<std::string> outgoing_;
   std::vector<std::string> incoming_;
   std::vector<std::vector<std::uint64_t>> received_;  // By rank, then lane.
 };
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

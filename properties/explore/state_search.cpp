@@ -18,7 +18,7 @@
 //
 // Nothing depends on which thread did what, so states are found in the very order that one thread
 // would find them. Depth-first search is the same with one state to a round, taken from the back.
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 namespace {
 
 /// How one process stands after a round.
@@ -53,7 +53,7 @@ std::size_t thread_count(const Problem& problem) {
   constexpr std::size_t most = 128;  // The blocks of a round.
   if (options.traversal == Traversal::depth) return 1;
   const std::size_t count =
-      options.jobs != 0 ? options.jobs : available_cores() / problem.neighbours;
+      options.jobs != 0 ? options.jobs : search::available_cores() / problem.neighbours;
   // Every rank must deal names to the same lanes.
   return std::ranges::min(gather_from_all(options.peers, std::clamp<std::size_t>(count, 1, most)));
 }
@@ -96,7 +96,7 @@ class StateSearch {
     std::uint64_t name = expander.name();
     if (rank_of(name, ranks_) == rank_) visited_->sift({&name, 1});
     if (rank_ != 0) return;
-    Packer packer(peers_ != nullptr);
+    fields::Packer packer(peers_ != nullptr);
     expander.pack(packer);
     frontier_.push_back({start_id, 0, 1, {packer.bytes().begin(), packer.bytes().end()}});
     own_.states = 1;
@@ -118,7 +118,7 @@ class StateSearch {
       phase();
     } catch (const std::bad_alloc&) {
       own_.limit = Limit::machine;
-    } catch (const UsageError& error) {
+    } catch (const base::UsageError& error) {
       own_.refusal = error.what();
     }
   }
@@ -216,7 +216,7 @@ class StateSearch {
     } else {
       for (const Standing& standing : gather_from_all(peers_, own_)) all_.add(standing);
     }
-    if (!all_.refusal.empty()) throw UsageError(all_.refusal);
+    if (!all_.refusal.empty()) throw base::UsageError(all_.refusal);
     limits_.show(progress());
 
     if (all_.limit == Limit::none && all_.states > options_->max_states.value_or(all_.states)) {
@@ -269,11 +269,11 @@ class StateSearch {
   void report_violation(ExploreReport& report, const Violation& violation) {
     std::vector<Branch> path = path_to(violation.state);
     if (violation.branch) path.push_back({violation.branch->first, violation.branch->second});
-    report.verdict = Verdict::failed;
+    report.verdict = search::Verdict::failed;
     const bool level_done = !violation.branch || all_.limit == Limit::none;
     report.shortest = !depth_first_ && !options_->partial_order && level_done;
     if (rank_ != 0 || too_long(report, path.size(), violation.failure.property)) return;
-    Record record = record_of_path(*problem_, path);
+    run::Record record = record_of_path(*problem_, path);
     record.failure = violation.failure;
     report.finding = confirm(problem_->type(), std::move(record));
   }
@@ -290,7 +290,7 @@ class StateSearch {
     const std::optional<StateId> start = gather_from_all(peers_, own).front();
     if (!start) return;
     const std::vector<Branch> path = path_to(*start);
-    report.verdict = Verdict::failed;
+    report.verdict = search::Verdict::failed;
     if (rank_ != 0 || too_long(report, path.size() + lasso->cycle.size(), "liveness")) return;
     report.finding = confirm(problem_->type(), record_of_path(*problem_, path, lasso->cycle));
   }
@@ -321,7 +321,7 @@ class StateSearch {
 
   const Problem* problem_;
   const ExploreOptions* options_;
-  Ranks* peers_;
+  ranks::Ranks* peers_;
   std::size_t rank_;
   std::size_t ranks_;
   std::size_t lanes_;  // One for each thread.
@@ -348,4 +348,4 @@ class StateSearch {
 
 ExploreReport search_states(const Problem& problem) { return StateSearch(problem).run(); }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include <simcheck/core/kernel/errors.hpp>
+#include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/properties/explore/stubborn.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 namespace {
 
 bool can_affect(const Footprint& writer, const Footprint& other) {
@@ -20,7 +20,7 @@ bool can_affect(const Footprint& writer, const Footprint& other) {
 Stubborn::Stubborn(const Catalogue& catalogue, bool checked) {
   for (const auto& [action, footprint] : catalogue.entries()) {
     if (!by_key_.emplace(action.key(), entries_.size()).second) {
-      throw UsageError(fmt::format("the model's catalogue has {} twice", action.text()));
+      throw base::UsageError(fmt::format("the model's catalogue has {} twice", action.text()));
     }
     Entry& entry = entries_.emplace_back();
     entry.visible = checked && can_affect(footprint, catalogue.check());
@@ -40,7 +40,7 @@ const std::vector<bool>& Stubborn::choose(const Actions& enabled) {
   for (const Action& action : enabled) {
     const auto found = by_key_.find(action.key());
     if (found == by_key_.end()) {
-      throw UsageError(fmt::format(
+      throw base::UsageError(fmt::format(
           "--partial-order needs every action in the model's catalogue, and {} is not there",
           action.text()));
     }
@@ -76,4 +76,4 @@ std::size_t Stubborn::close(std::size_t seed, std::size_t limit) {
   return size;
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

@@ -4,9 +4,9 @@
 #include <unordered_map>
 #include <vector>
 
-#include <simcheck/core/kernel/catalogue.hpp>
+#include <simcheck/core/kernel/explorable/catalogue.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 
 /// Partial-order reduction by Valmari's stubborn sets. Such a set is closed under two rules: with
 /// an enabled action it has all that conflict with it, and with a disabled one all that could
@@ -40,4 +40,4 @@ class Stubborn {
   std::vector<bool> chosen_;
 };
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

@@ -3,9 +3,9 @@
 
 #include <simcheck/properties/explore/trail.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 
-void Trail::add(StateId first, StateId first_parent, Bytes links) {
+void Trail::add(StateId first, StateId first_parent, fields::Bytes links) {
   stretches_.push_back({first, first_parent, bytes_.size()});
   bytes_.insert(bytes_.end(), links.data(), links.data() + links.size());
 }
@@ -17,7 +17,7 @@ TrailLink Trail::link_to(StateId state) const {
   const std::vector<std::uint8_t> links(
       bytes_.begin() + static_cast<std::ptrdiff_t>(stretch.offset),
       bytes_.begin() + static_cast<std::ptrdiff_t>(end));
-  Unpacker unpacker(links.data());
+  fields::Unpacker unpacker(links.data());
   TrailLink link{stretch.first_parent};
   for (StateId id = stretch.first; id <= state; ++id) {
     link.parent += unpacker.number();
@@ -28,4 +28,4 @@ TrailLink Trail::link_to(StateId state) const {
   return link;
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

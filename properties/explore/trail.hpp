@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <deque>
 
-#include <simcheck/core/kernel/packer.hpp>
+#include <simcheck/core/kernel/fields/packer.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 
 /// States are numbered in the order found. The top bits hold the rank of the process that did so.
 using StateId = std::uint64_t;
@@ -27,14 +27,14 @@ struct TrailLink {
 class Trail {
  public:
   /// `skip` is how far the parent is from that of the previous link, or from `first_parent`.
-  static void write_link(Packer& links, std::uint32_t skip, Branch branch) {
+  static void write_link(fields::Packer& links, std::uint32_t skip, Branch branch) {
     links.number(skip);
     links.number((std::uint64_t{branch.action} << 1) | (branch.outcome != 0 ? 1 : 0));
     if (branch.outcome != 0) links.number(branch.outcome);
   }
 
   /// Adds the links of the states from `first` on.
-  void add(StateId first, StateId first_parent, Bytes links);
+  void add(StateId first, StateId first_parent, fields::Bytes links);
 
   [[nodiscard]] TrailLink link_to(StateId state) const;
 
@@ -49,4 +49,4 @@ class Trail {
   std::deque<std::uint8_t> bytes_;
 };
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

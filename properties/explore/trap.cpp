@@ -7,7 +7,7 @@
 #include <simcheck/properties/explore/trap.hpp>
 #include <simcheck/properties/search/crash.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 namespace {
 
 constexpr std::array trapped_signals = {SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
@@ -52,12 +52,12 @@ class TrapScope {
   TrapScope& operator=(const TrapScope&) = delete;
   ~TrapScope() {
     landing = outer_;
-    CurrentStep::active = step_;
+    model::CurrentStep::active = step_;
   }
 
  private:
   sigjmp_buf* outer_ = landing;
-  Step* step_ = CurrentStep::active;
+  Step* step_ = model::CurrentStep::active;
 };
 
 }  // namespace
@@ -77,7 +77,7 @@ CrashTraps::~CrashTraps() {
   restore_signals();
 }
 
-std::optional<Failure> trapped(const std::function<void()>& call) {
+std::optional<model::Failure> trapped(const std::function<void()>& call) {
   if (!traps_are_set) {
     call();
     return std::nullopt;
@@ -85,14 +85,15 @@ std::optional<Failure> trapped(const std::function<void()>& call) {
   static thread_local const SignalStack stack;
   const TrapScope scope;
   sigjmp_buf here;
-  if (sigsetjmp(here, 0) != 0) return Failure{std::string(crash_property), "a fatal signal"};
+  if (sigsetjmp(here, 0) != 0)
+    return model::Failure{std::string(search::crash_property), "a fatal signal"};
   landing = &here;
   call();
   return std::nullopt;
 }
 
-void trapped(Run& run, const std::function<void()>& call) {
-  if (std::optional<Failure> crash = trapped(call)) run.fail(std::move(*crash));
+void trapped(run::Run& run, const std::function<void()>& call) {
+  if (std::optional<model::Failure> crash = trapped(call)) run.fail(std::move(*crash));
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

@@ -6,7 +6,7 @@
 
 #include <simcheck/properties/explore/visited.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 namespace {
 
 /// Zeroed pages, and huge ones where the system has them: a probe then costs one cache miss and no
@@ -114,4 +114,4 @@ std::uint64_t Visited::growth_for(std::uint64_t names) const {
   return growth + (largest * lanes_);  // A lane holds an old table while it fills the new one.
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

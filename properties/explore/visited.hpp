@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 
 /// The names of the states that one process has seen, in open-addressed tables.
 ///
@@ -58,4 +58,4 @@ class Visited {
   std::vector<Shard> shards_;
 };
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

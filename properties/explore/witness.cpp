@@ -5,7 +5,7 @@
 #include <simcheck/properties/explore/witness.hpp>
 #include <simcheck/properties/search/crash.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 namespace {
 
 struct Move {
@@ -23,8 +23,8 @@ class PathWalker {
   /// Takes the first step for which `wanted(index of its action, name of its target)` holds.
   template <class Wanted>
   void take(const Wanted& wanted) {
-    const CurrentStep current(expander_.step());
-    Unpacker unpacker(state_.data());
+    const model::CurrentStep current(expander_.step());
+    fields::Unpacker unpacker(state_.data());
     expander_.enter(unpacker, moves.size());
     const std::uint64_t here = expander_.name();
     for (std::size_t index = 0; index < expander_.enabled().size(); ++index) {
@@ -48,7 +48,7 @@ class PathWalker {
 
  private:
   void settle() {
-    Packer packer;
+    fields::Packer packer;
     expander_.pack(packer);
     state_.assign(packer.bytes().begin(), packer.bytes().end());
   }
@@ -60,7 +60,7 @@ class PathWalker {
 /// A model that was never unpacked may list like actions in another order and under other handles,
 /// so each is tried until one leads to the right state. Returns how many moves went right, or
 /// nothing if the first that did not has no such action left.
-std::optional<std::size_t> play(Run& run, const std::vector<Move>& moves) {
+std::optional<std::size_t> play(run::Run& run, const std::vector<Move>& moves) {
   std::set<std::string> doubts;
   EveryChoice choices(doubts);
   run.start();
@@ -83,8 +83,8 @@ std::optional<std::size_t> play(Run& run, const std::vector<Move>& moves) {
 
 }  // namespace
 
-Record record_of_path(const Problem& problem, std::span<const Branch> path,
-                      std::span<const WaitingGraph::Edge> cycle) {
+run::Record record_of_path(const Problem& problem, std::span<const Branch> path,
+                           std::span<const WaitingGraph::Edge> cycle) {
   PathWalker walker(problem);
   const Expander& expander = walker.expander();
   for (const Branch& branch : path) {
@@ -102,13 +102,13 @@ Record record_of_path(const Problem& problem, std::span<const Branch> path,
   }
 
   while (true) {
-    Run run(problem.type(), problem.setup);
+    run::Run run(problem.type(), problem.setup);
     const std::optional<std::size_t> played = play(run, walker.moves);
     if (played && *played < walker.moves.size()) {
       ++walker.moves[*played].like;
       continue;
     }
-    Record record = run.take_record();
+    run::Record record = run.take_record();
     if (!cycle.empty()) {
       record.loop = path.size();
       record.failure = {expander.unmet_goal().value_or(Word()).text(), "it never comes true"};
@@ -117,21 +117,22 @@ Record record_of_path(const Problem& problem, std::span<const Branch> path,
   }
 }
 
-Finding confirm(const ModelType& type, Record record) {
-  if (is_fatal(record.failure.value())) {
+search::Finding confirm(const model::ModelType& type, run::Record record) {
+  if (search::is_fatal(record.failure.value())) {
     const std::size_t events = record.steps.size();
     return {.record = std::move(record), .original_events = events};
   }
-  Story story;
-  Outcome outcome = replay(type, record, story.options());
-  const std::optional<Failure>& failure = outcome.record.failure;
-  Finding finding;
+  run::TraceRecorder recorder;
+  run::Outcome outcome = run::replay(type, record, recorder.options());
+  const std::optional<model::Failure>& failure = outcome.record.failure;
+  search::Finding finding;
   finding.nondeterministic = !failure || !failure->is_like(record.failure.value());
   finding.record = std::move(finding.nondeterministic ? record : outcome.record);
   finding.original_events = finding.events();
   finding.trace =
-      trace_text(finding.record, finding.nondeterministic ? std::vector<Scene>() : story.scenes());
+      run::trace_text(finding.record, finding.nondeterministic ? std::vector<run::StepTrace>()
+                                                               : recorder.step_traces());
   return finding;
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

@@ -7,14 +7,14 @@
 #include <simcheck/properties/explore/problem.hpp>
 
 // From a path through the search's states to an ordinary record.
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 
 /// The record of the steps along `path` from the start, and then once round `cycle`.
-Record record_of_path(const Problem& problem, std::span<const Branch> path,
-                      std::span<const WaitingGraph::Edge> cycle = {});
+run::Record record_of_path(const Problem& problem, std::span<const Branch> path,
+                           std::span<const WaitingGraph::Edge> cycle = {});
 
 /// Replays a record from scratch. If that does not fail as it says, the finding is marked as
 /// nondeterministic. A crash is left to the caller, who can replay it in a worker.
-Finding confirm(const ModelType& type, Record record);
+search::Finding confirm(const model::ModelType& type, run::Record record);
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

@@ -7,7 +7,7 @@
 #include <simcheck/properties/explore/worker.hpp>
 #include <simcheck/properties/ranks/ranks.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 
 void keep_shortest(std::optional<Violation>& kept, std::optional<Violation> other) {
   if (other && (!kept || other->steps < kept->steps)) kept = std::move(other);
@@ -72,12 +72,12 @@ void ExploringWorker::expand_states(Batch& batch, Scope scope) {
   // A property that is stated only deep in a search, and never holds, must be declared.
   constexpr StateId listed_states = StateId{1} << 16;
   expander_.list_names(block.first % (StateId{1} << rank_shift) < listed_states);
-  const CurrentStep current(expander_.step());
+  const model::CurrentStep current(expander_.step());
 
-  Unpacker unpacker(block.bytes.data());
+  fields::Unpacker unpacker(block.bytes.data());
   for (std::uint32_t place = 0; place < block.count; ++place) {
     Source source{.place = static_cast<std::uint16_t>(place), .scope = scope};
-    if (std::optional<Failure> failure = expander_.enter(unpacker, block.depth)) {
+    if (std::optional<model::Failure> failure = expander_.enter(unpacker, block.depth)) {
       keep_shortest(batch.violation,
                     Violation{block.first + source.place, block.depth, {}, std::move(*failure)});
     } else if (scope == Scope::endings) {
@@ -160,4 +160,4 @@ inline void ExploringWorker::offer(Batch& batch, const Source& source, std::size
                               expander_.outcome().number, source.place});
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

@@ -10,14 +10,14 @@
 #include <simcheck/properties/explore/stubborn.hpp>
 #include <simcheck/properties/explore/visited.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::explore {
 
 /// A failure that the search met: in a step out of a state, or else in a run that ends there.
 struct Violation {
   StateId state = 0;
   std::uint64_t steps = 0;
   std::optional<std::pair<std::uint32_t, std::uint16_t>> branch;
-  Failure failure;
+  model::Failure failure;
   SIMCHECK_FIELDS(state, steps, branch, failure)
 };
 
@@ -50,13 +50,13 @@ struct alignas(64) Batch {
 
   // Successors that may be new, in the order found.
   std::vector<Candidate> candidates;
-  Packer states;
+  fields::Packer states;
   std::vector<std::vector<std::uint64_t>> names;  // Dealt to their owners: by rank, then lane.
   std::vector<const std::uint64_t*> sifted;
 
   // The new ones.
   std::vector<std::uint32_t> ends;
-  Packer links;
+  fields::Packer links;
 
   std::uint64_t transitions = 0;
   bool cut = false;  // Something lies beyond the greatest depth.
@@ -109,4 +109,4 @@ class alignas(64) ExploringWorker {
   std::vector<std::uint64_t> recent_ = std::vector<std::uint64_t>(std::size_t{1} << recent_bits);
 };
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::explore

@@ -7,10 +7,10 @@
 #include <csignal>
 #include <system_error>
 
-#include <simcheck/core/kernel/errors.hpp>
+#include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/properties/fuzzing/child.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::fuzzing {
 
 ChildProgram::ChildProgram(std::vector<std::string> command, const std::string& log) {
   std::vector<char*> arguments(command.size() + 1);
@@ -54,4 +54,4 @@ void ChildProgram::reap(int options) {
   if (ended < 0 && errno != EINTR) exit_ = -1;  // Reaped already, as when SIGCHLD is ignored.
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::fuzzing

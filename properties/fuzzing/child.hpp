@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace simcheck::detail {
+namespace simcheck::detail::fuzzing {
 
 /// Another program, started without a shell. It is killed if it still runs when this is destroyed.
 class ChildProgram {
@@ -33,4 +33,4 @@ class ChildProgram {
   std::optional<int> exit_;
 };
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::fuzzing

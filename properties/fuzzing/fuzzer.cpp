@@ -11,14 +11,14 @@
 
 #include <simcheck/core/codec/files.hpp>
 #include <simcheck/core/codec/scratch.hpp>
-#include <simcheck/core/kernel/errors.hpp>
-#include <simcheck/core/kernel/hash.hpp>
+#include <simcheck/core/kernel/base/errors.hpp>
+#include <simcheck/core/kernel/base/hash.hpp>
 #include <simcheck/properties/fuzzing/child.hpp>
 #include <simcheck/properties/fuzzing/fuzzer.hpp>
 #include <simcheck/properties/fuzzing/fuzzer_log.hpp>
 #include <simcheck/properties/fuzzing/minimise.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::fuzzing {
 namespace {
 
 namespace fs = std::filesystem;
@@ -33,8 +33,8 @@ constexpr int interrupted_exit = 72;  // libFuzzer's.
 /// The log of a run on this input alone, or nothing if it passes. Symbols take most of the time.
 std::optional<std::string> failure_on(const std::string& program, const std::string& input,
                                       bool with_symbols) {
-  const Scratch scratch;
-  write_new_file(scratch / "input", input);
+  const codec::Scratch scratch;
+  codec::write_new_file(scratch / "input", input);
   const char* const set_by_user = std::getenv("ASAN_OPTIONS");
   ChildProgram fuzzer({"/usr/bin/env",
                        fmt::format("ASAN_OPTIONS={}:symbolize={:d}",
@@ -43,7 +43,7 @@ std::optional<std::string> failure_on(const std::string& program, const std::str
                       scratch / "log");
   const int exit = fuzzer.wait();
   if (exit == 0 || exit == interrupted_exit) return std::nullopt;
-  return read_file(scratch / "log", max_log_bytes);
+  return codec::read_file(scratch / "log", max_log_bytes);
 }
 
 /// One fuzzer for each job, with one folder through which they share what they find.
@@ -82,7 +82,7 @@ class Fleet {
   std::optional<FuzzFinding> finding() {
     for (std::size_t job = 0; job < fuzzers_.size(); ++job) {
       if (!fs::exists(file_of("failure", job))) continue;
-      const std::string input = read_file(file_of("failure", job), max_fuzz_input_bytes);
+      const std::string input = codec::read_file(file_of("failure", job), max_fuzz_input_bytes);
       return FuzzFinding{
           failure_kind_in_log(log(job)), input, input.size(), log(job), false, false};
     }
@@ -133,11 +133,11 @@ class Fleet {
   }
 
   [[nodiscard]] std::string log(std::size_t job) const {
-    return read_file(file_of("log", job), max_log_bytes);
+    return codec::read_file(file_of("log", job), max_log_bytes);
   }
 
   const FuzzOptions* options_;
-  Scratch scratch_;
+  codec::Scratch scratch_;
   std::deque<ChildProgram> fuzzers_;
 };
 
@@ -205,10 +205,10 @@ std::optional<FuzzFinding> minimise_finding(const FuzzOptions& options, const st
 std::string keep_finding(const std::string& corpus, const FuzzFinding& finding) {
   std::string path =
       fs::path(corpus) / fmt::format("{}-{:016x}", finding.kind.empty() ? "crash" : finding.kind,
-                                     hash_bytes(finding.input));
+                                     base::hash_bytes(finding.input));
   fs::create_directories(corpus);
-  if (!fs::exists(path)) write_new_file(path, finding.input);
+  if (!fs::exists(path)) codec::write_new_file(path, finding.input);
   return path;
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::fuzzing

@@ -8,7 +8,7 @@
 #include <vector>
 
 // Running the libFuzzer programs that `simcheck_add_fuzzer` builds.
-namespace simcheck::detail {
+namespace simcheck::detail::fuzzing {
 
 /// By target's name, the path of each fuzzer that has been built near the running program.
 std::map<std::string, std::string> find_fuzzers();
@@ -54,4 +54,4 @@ std::string keep_finding(const std::string& corpus, const FuzzFinding& finding);
 
 inline constexpr std::uint64_t max_fuzz_input_bytes = std::uint64_t{64} << 20;
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::fuzzing

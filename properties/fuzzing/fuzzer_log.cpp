@@ -4,7 +4,7 @@
 
 #include <simcheck/properties/fuzzing/fuzzer_log.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::fuzzing {
 namespace {
 
 /// Empty if the text lacks the marker.
@@ -71,4 +71,4 @@ std::string failure_report(std::string_view log) {
   return std::string(up_to(up_to(report, "Shadow bytes around"), "NOTE: libFuzzer has"));
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::fuzzing

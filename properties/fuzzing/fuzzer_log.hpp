@@ -5,7 +5,7 @@
 #include <string_view>
 
 // Reading what libFuzzer and the sanitizers print.
-namespace simcheck::detail {
+namespace simcheck::detail::fuzzing {
 
 /// Inputs tried, by the log's last status line or its closing statistics.
 std::uint64_t runs_in_log(std::string_view log);
@@ -20,4 +20,4 @@ std::string failure_signature(std::string_view log, std::string_view program);
 /// What the target and the sanitizer said, without libFuzzer's own chatter.
 std::string failure_report(std::string_view log);
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::fuzzing

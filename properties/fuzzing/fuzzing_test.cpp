@@ -3,7 +3,7 @@
 #include <simcheck/properties/fuzzing/fuzzer_log.hpp>
 #include <simcheck/properties/fuzzing/minimise.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::fuzzing {
 namespace {
 
 TEST(MinimiseInput, LeavesOnlyWhatTheFailureNeeds) {
@@ -55,4 +55,4 @@ TEST(FuzzerLog, CountsRuns) {
 }
 
 }  // namespace
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::fuzzing

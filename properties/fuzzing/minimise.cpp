@@ -4,10 +4,10 @@
 #include <unordered_set>
 #include <vector>
 
-#include <simcheck/core/kernel/hash.hpp>
+#include <simcheck/core/kernel/base/hash.hpp>
 #include <simcheck/properties/fuzzing/minimise.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::fuzzing {
 namespace {
 
 /// Where each piece starts, then the text's size. A piece ends after one of the separators, or
@@ -51,7 +51,7 @@ class InputMinimiser {
   void try_without(std::size_t start, std::size_t end) {
     std::string candidate = best_.bytes;
     candidate.erase(start, end - start);
-    if (!tried_.insert(hash_bytes(candidate)).second) return;
+    if (!tried_.insert(base::hash_bytes(candidate)).second) return;
     const Trial trial = (*attempt_)(candidate);
     if (trial == Trial::fails_alike) best_.bytes = std::move(candidate);
     if (trial == Trial::out_of_time) best_.minimal = false;
@@ -69,4 +69,4 @@ MinimisedInput minimise_input(std::string input,
   return InputMinimiser(std::move(input), attempt).run();
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::fuzzing

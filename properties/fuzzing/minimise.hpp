@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-namespace simcheck::detail {
+namespace simcheck::detail::fuzzing {
 
 enum class Trial : std::uint8_t { fails_alike, differs, out_of_time };
 
@@ -17,4 +17,4 @@ struct MinimisedInput {
 MinimisedInput minimise_input(std::string input,
                               const std::function<Trial(const std::string&)>& attempt);
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::fuzzing

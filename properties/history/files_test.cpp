@@ -2,10 +2,10 @@
 
 #include <array>
 
-#include <simcheck/core/kernel/errors.hpp>
+#include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/properties/history/files/report.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::history {
 namespace {
 
 using enum BuiltInSpec;
@@ -159,4 +159,4 @@ Under way at the time, and not in the prefix:
 }
 
 }  // namespace
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::history

@@ -3,7 +3,7 @@
 
 #include <simcheck/properties/history/foresight.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::history {
 
 Foresight::Foresight(std::span<const Call> calls, const Semantics& semantics)
     : calls_(calls),
@@ -154,4 +154,4 @@ void Foresight::put_back(CallIndex call) {
   overwriters_.put_back(call);
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::history

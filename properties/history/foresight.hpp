@@ -8,7 +8,7 @@
 
 #include <simcheck/properties/history/remaining.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::history {
 
 /// Looks ahead at what was observed, for specifications whose state gets overwritten. Without it,
 /// a wrong order of n concurrent writes comes to light only at the next read, after n! tries.
@@ -56,4 +56,4 @@ class Foresight {
   std::vector<std::vector<CallIndex>> origins_;
 };
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::history

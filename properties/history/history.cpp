@@ -4,7 +4,7 @@
 
 #include <simcheck/properties/history/history.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::history {
 
 void refuse_completion(OperationId id, std::size_t operations) {
   throw std::logic_error(fmt::format("operation {} of the history {}", id,
@@ -22,4 +22,4 @@ std::string explain_failure(const std::vector<std::string>& prefix, const std::s
       earlier, fmt::join(shown, "; "), expected);
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::history

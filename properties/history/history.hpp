@@ -6,11 +6,11 @@
 #include <utility>
 #include <vector>
 
-#include <simcheck/core/kernel/errors.hpp>
+#include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/properties/history/semantics.hpp>
 
 namespace simcheck {
-namespace detail {
+namespace detail::history {
 
 [[noreturn]] void refuse_completion(OperationId id, std::size_t operations);
 
@@ -18,7 +18,7 @@ namespace detail {
 std::string explain_failure(const std::vector<std::string>& prefix, const std::string& culprit,
                             const std::string& expected);
 
-}  // namespace detail
+}  // namespace detail::history
 
 /// What clients asked of an object and what they were told, in the order in which it happened. An
 /// operation that is neither done nor refused may take effect at any later time, or never.
@@ -33,7 +33,7 @@ class History {
 
   /// Each `object` is an instance of the specification, independent of the others.
   OperationId invoke(Word client, Input input, std::uint32_t object = 0) {
-    partitioned_ = partitioned_ && detail::part_of<Spec>(input).has_value();
+    partitioned_ = partitioned_ && detail::history::part_of<Spec>(input).has_value();
     operations_.push_back(
         {.input = std::move(input), .client = client, .object = object, .invoked = events_++});
     return static_cast<OperationId>(operations_.size() - 1);
@@ -77,26 +77,27 @@ class History {
     prefix.reserve(failure.order.size());
     for (const OperationId id : failure.order) prefix.push_back(describe(id));
     const OperationId culprit = failure.culprit.value_or(0);
-    return detail::explain_failure(
+    return detail::history::explain_failure(
         prefix, describe(culprit),
-        detail::describe_output<Spec>(operations_.at(culprit).input, expected(failure)));
+        detail::history::describe_output<Spec>(operations_.at(culprit).input, expected(failure)));
   }
 
   [[nodiscard]] std::string describe(OperationId id) const {
     const Operation<Spec>& operation = operations_.at(id);
-    return fmt::format(
-        "{} {} -> {}", operation.client.text(), detail::describe_input<Spec>(operation.input),
-        operation.output ? detail::describe_output<Spec>(operation.input, *operation.output)
-                         : std::string(operation.refused ? "refused" : "unknown"));
+    return fmt::format("{} {} -> {}", operation.client.text(),
+                       detail::history::describe_input<Spec>(operation.input),
+                       operation.output ? detail::history::describe_output<Spec>(operation.input,
+                                                                                 *operation.output)
+                                        : std::string(operation.refused ? "refused" : "unknown"));
   }
 
   void loaded() {
     partitioned_ = true;
-    std::optional<detail::EventNumber> previous;
+    std::optional<detail::history::EventNumber> previous;
     for (const Operation<Spec>& operation : operations_) {
-      partitioned_ = partitioned_ && detail::part_of<Spec>(operation.input).has_value();
+      partitioned_ = partitioned_ && detail::history::part_of<Spec>(operation.input).has_value();
       if (previous >= operation.invoked || operation.returned <= operation.invoked ||
-          operation.output.has_value() == (operation.returned == detail::never_returns)) {
+          operation.output.has_value() == (operation.returned == detail::history::never_returns)) {
         throw InputError("a history's invocations and returns are out of order");
       }
       previous = operation.invoked;
@@ -108,21 +109,22 @@ class History {
   friend class Linearizable;
 
   Operation<Spec>& open_operation(OperationId id) {
-    if (!is_open(id)) detail::refuse_completion(id, operations_.size());
+    if (!is_open(id)) detail::history::refuse_completion(id, operations_.size());
     return operations_[id];
   }
 
   [[nodiscard]] std::uint64_t part_of(OperationId id) const {
     const Operation<Spec>& operation = operations_[id];
     return operation.object +
-           (partitioned_ ? detail::part_of<Spec>(operation.input).value_or(0) : 0);
+           (partitioned_ ? detail::history::part_of<Spec>(operation.input).value_or(0) : 0);
   }
 
-  [[nodiscard]] std::vector<std::vector<detail::Call>> split() const {
-    std::vector<std::vector<detail::Call>> parts;
+  [[nodiscard]] std::vector<std::vector<detail::history::Call>> split() const {
+    std::vector<std::vector<detail::history::Call>> parts;
     std::unordered_map<std::uint64_t, std::size_t> places;
     for (OperationId id = 0; id < operations_.size(); ++id) {
-      const std::optional<detail::Call> call = detail::call_of(operations_[id], id);
+      const std::optional<detail::history::Call> call =
+          detail::history::call_of(operations_[id], id);
       if (!call) continue;
       const auto [place, is_new] = places.try_emplace(part_of(id), parts.size());
       if (is_new) parts.emplace_back();
@@ -131,15 +133,15 @@ class History {
     return parts;
   }
 
-  [[nodiscard]] Linearization check_parts(const std::vector<std::vector<detail::Call>>& parts,
-                                          HistoryBudget budget) const {
-    detail::TypedSemantics<Spec> semantics(initial_, operations_);
-    return detail::linearize(parts, semantics, budget);
+  [[nodiscard]] Linearization check_parts(
+      const std::vector<std::vector<detail::history::Call>>& parts, HistoryBudget budget) const {
+    detail::history::TypedSemantics<Spec> semantics(initial_, operations_);
+    return detail::history::linearize(parts, semantics, budget);
   }
 
   Spec initial_;
   std::vector<Operation<Spec>> operations_;
-  detail::EventNumber events_ = 0;
+  detail::history::EventNumber events_ = 0;
   bool partitioned_ = true;
 
  public:

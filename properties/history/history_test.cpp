@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <map>
 
-#include <simcheck/core/kernel/from_value.hpp>
+#include <simcheck/core/kernel/fields/from_value.hpp>
 #include <simcheck/history.hpp>
 #include <simcheck/properties/history/search.hpp>
 #include <simcheck/properties/history/workloads.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::history {
 namespace {
 
 using enum Linearization::Verdict;
@@ -75,8 +75,8 @@ struct Monitor {
   }
   void refused(OperationId id) { property.refused(step, id); }
 
-  Tally tally;
-  StepContext context{tally};
+  model::Tally tally;
+  model::StepContext context{tally};
   Step step{context};
   Linearizable<Spec> property;
 };
@@ -235,12 +235,13 @@ TEST(Linearizable, ShowsThePrefixAndTheCulprit) {
   monitor.done(monitor.invoke("c1", Store::get(1)), "ab");
   EXPECT_FALSE(monitor.step.failed());
   monitor.refused(append);
-  EXPECT_EQ(monitor.context.failure.value_or(Failure()).message,
+  EXPECT_EQ(monitor.context.failure.value_or(model::Failure()).message,
             "cannot place [c1 get 1 -> ab]: after the longest linearizable prefix "
             "[c1 put 1 a -> ok] it would return a");
-  const std::vector<TraceEvent> events = trace.take_events();
-  EXPECT_EQ(std::ranges::count(events, TraceEvent::Kind::begin, &TraceEvent::kind), 3);
-  EXPECT_EQ(std::ranges::count(events, TraceEvent::Kind::end, &TraceEvent::kind), 3);
+  const std::vector<model::TraceEvent> events = trace.take_events();
+  EXPECT_EQ(std::ranges::count(events, model::TraceEvent::Kind::begin, &model::TraceEvent::kind),
+            3);
+  EXPECT_EQ(std::ranges::count(events, model::TraceEvent::Kind::end, &model::TraceEvent::kind), 3);
   EXPECT_EQ(events.back().detail, Word("culprit"));
   EXPECT_THROW(monitor.refused(append), std::logic_error);
 }
@@ -261,4 +262,4 @@ TEST(Linearization, BacksUpThroughALongPath) {
 }
 
 }  // namespace
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::history

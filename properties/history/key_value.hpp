@@ -48,12 +48,13 @@ struct KeyValue {
   static bool is_read_only(const Input& input) { return input.verb == Verb::get; }
 
   static std::string describe(const Input& input) {
-    const std::string head = detail::text_of(input.verb) + " " + detail::text_of(input.key);
-    return input.verb == Verb::get ? head : head + " " + detail::text_of(input.value);
+    const std::string head =
+        detail::history::text_of(input.verb) + " " + detail::history::text_of(input.key);
+    return input.verb == Verb::get ? head : head + " " + detail::history::text_of(input.value);
   }
 
   static std::string describe(const Input& input, const Output& output) {
-    return input.verb == Verb::get ? detail::text_of(output) : "ok";
+    return input.verb == Verb::get ? detail::history::text_of(output) : "ok";
   }
 
   T value = {};  // Of one key.
@@ -63,7 +64,7 @@ struct KeyValue {
 }  // namespace spec
 
 template <class Key, class T>
-struct detail::Foreseeable<spec::KeyValue<Key, T>> {
+struct detail::history::Foreseeable<spec::KeyValue<Key, T>> {
   using Spec = spec::KeyValue<Key, T>;
 
   static bool observes(const Operation<Spec>& operation) {

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include <simcheck/core/kernel/step.hpp>
+#include <simcheck/core/kernel/model/step.hpp>
 #include <simcheck/properties/history/history.hpp>
 
 namespace simcheck {
@@ -35,7 +35,7 @@ class Linearizable {
     const OperationId id = history_.invoke(client, std::move(input), object);
     if (was_partitioned != history_.partitioned_) forget_witnesses();
     if (Trace* trace = step.trace()) {
-      trace->begin(span_of(id), client, detail::describe_input<Spec>(operation(id).input));
+      trace->begin(span_of(id), client, detail::history::describe_input<Spec>(operation(id).input));
     }
     return id;
   }
@@ -47,13 +47,13 @@ class Linearizable {
     const Operation<Spec>& finished = operation(id);
     const Output& actual = finished.output.value();
     if (Trace* trace = step.trace()) {
-      trace->end(span_of(id), detail::describe_output<Spec>(finished.input, actual));
+      trace->end(span_of(id), detail::history::describe_output<Spec>(finished.input, actual));
     }
     Witness& witness = witness_for(id);
     const std::optional<Output> assumed = witness.take_assumption(id);
     witness.holds =
-        witness.holds &&
-        detail::same_output(assumed ? *assumed : witness.state.apply(finished.input), actual);
+        witness.holds && detail::history::same_output(
+                             assumed ? *assumed : witness.state.apply(finished.input), actual);
     if (!witness.holds) search(step, witness);
   }
 
@@ -116,11 +116,11 @@ class Linearizable {
 
   void search(Step& step, Witness& witness) {
     if (witness.gave_up) return;  // A longer history is no easier.
-    std::vector<std::vector<detail::Call>> parts(1);
+    std::vector<std::vector<detail::history::Call>> parts(1);
     parts[0].reserve(history_.operations().size());
     for (OperationId id = 0; id < history_.operations().size(); ++id) {
       if (history_.part_of(id) != witness.part) continue;
-      if (const auto call = detail::call_of(operation(id), id)) parts[0].push_back(*call);
+      if (const auto call = detail::history::call_of(operation(id), id)) parts[0].push_back(*call);
     }
     const Linearization result = history_.check_parts(parts, budget_);
     witness.holds = result.verdict == Linearization::Verdict::passed;

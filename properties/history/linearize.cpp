@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <numeric>
 
-#include <simcheck/core/kernel/hash.hpp>
+#include <simcheck/core/kernel/base/hash.hpp>
 #include <simcheck/properties/history/problem.hpp>
 #include <simcheck/properties/history/search.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::history {
 namespace {
 
 using enum Linearization::Verdict;
@@ -77,7 +77,7 @@ class Checker {
 
   OrderFound search(std::span<const Call> calls, std::uint64_t effort, OrderSearch how) {
     if (spent()) return {};
-    const Uint128 share = Uint128{effort} * 16 * (calls.size() + 16);
+    const base::Uint128 share = base::Uint128{effort} * 16 * (calls.size() + 16);
     const std::uint64_t left = budget_.steps - steps_;
     how.budget = {share < left ? static_cast<std::uint64_t>(share) : left, budget_.memory};
     OrderFound found = find_order(calls, semantics_, how);
@@ -135,4 +135,4 @@ Linearization linearize(const std::vector<std::vector<Call>>& parts, Semantics& 
   return Checker(semantics, budget).check(parts);
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::history

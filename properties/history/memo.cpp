@@ -3,7 +3,7 @@
 
 #include <simcheck/properties/history/memo.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::history {
 namespace {
 
 bool is_subset(std::span<const std::uint64_t> part, std::span<const std::uint64_t> whole) {
@@ -40,4 +40,4 @@ void Memo::grow() {
   }
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::history

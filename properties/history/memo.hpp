@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-namespace simcheck::detail {
+namespace simcheck::detail::history {
 
 /// The positions that a search has been in. A position is a hash of the state and the required
 /// calls placed, with a bit set of the optional calls used. Having used fewer is never worse.
@@ -34,4 +34,4 @@ class Memo {
   std::vector<std::uint64_t> sets_;
 };
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::history

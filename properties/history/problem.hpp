@@ -33,7 +33,7 @@ struct Linearization {
   std::uint64_t steps = 0;
 };
 
-namespace detail {
+namespace detail::history {
 
 /// Counts a history's invocations and returns.
 using EventNumber = std::uint32_t;
@@ -93,5 +93,5 @@ class Semantics {
 Linearization linearize(const std::vector<std::vector<Call>>& parts, Semantics& semantics,
                         HistoryBudget budget);
 
-}  // namespace detail
+}  // namespace detail::history
 }  // namespace simcheck

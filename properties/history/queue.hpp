@@ -33,11 +33,11 @@ struct Queue {
   }
 
   static std::string describe(const Input& input) {
-    return input.enqueued ? "enqueue " + detail::text_of(*input.enqueued) : "dequeue";
+    return input.enqueued ? "enqueue " + detail::history::text_of(*input.enqueued) : "dequeue";
   }
 
   static std::string describe(const Input& input, const Output& output) {
-    if (output) return detail::text_of(*output);
+    if (output) return detail::history::text_of(*output);
     return input.enqueued ? "ok" : "empty";
   }
 
@@ -48,7 +48,7 @@ struct Queue {
 }  // namespace spec
 
 template <class T>
-struct detail::Shortcuts<spec::Queue<T>> {
+struct detail::history::Shortcuts<spec::Queue<T>> {
   using Spec = spec::Queue<T>;
 
   static std::optional<Semantics::Shortcut> decide(const Spec& initial,
@@ -62,7 +62,7 @@ struct detail::Shortcuts<spec::Queue<T>> {
       const std::optional<T>& put = operation.input.enqueued;
       if (put && taken) return std::nullopt;
       hashed.push_back({call, put.has_value(), operation.output.has_value(), std::nullopt});
-      if (put || taken) hashed.back().element = fingerprint(put ? put : taken);
+      if (put || taken) hashed.back().element = fields::fingerprint(put ? put : taken);
     }
     return sweep_queue(std::move(hashed));
   }

@@ -4,7 +4,7 @@
 
 #include <simcheck/properties/history/sweeps.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::history {
 namespace {
 
 /// Leaves the order of enqueues open until the dequeues fix it. An element can be at the head if
@@ -175,4 +175,4 @@ std::optional<Semantics::Shortcut> sweep_queue(std::vector<QueueCall> calls) {
   }
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::history

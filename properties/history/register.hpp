@@ -43,14 +43,15 @@ struct Register {
 
   static std::string describe(const Input& input) {
     if (input.verb == Verb::read) return "read";
-    if (input.verb == Verb::write) return "write " + detail::text_of(input.value);
-    return "cas " + detail::text_of(input.expected) + " " + detail::text_of(input.value);
+    if (input.verb == Verb::write) return "write " + detail::history::text_of(input.value);
+    return "cas " + detail::history::text_of(input.expected) + " " +
+           detail::history::text_of(input.value);
   }
 
   static std::string describe(const Input& /*input*/, const Output& output) {
-    if (const T* seen = std::get_if<T>(&output)) return detail::text_of(*seen);
+    if (const T* seen = std::get_if<T>(&output)) return detail::history::text_of(*seen);
     const bool* was_set = std::get_if<bool>(&output);
-    return was_set == nullptr ? "ok" : detail::text_of(*was_set);
+    return was_set == nullptr ? "ok" : detail::history::text_of(*was_set);
   }
 
   T value = {};
@@ -60,7 +61,7 @@ struct Register {
 }  // namespace spec
 
 template <class T>
-struct detail::Foreseeable<spec::Register<T>> {
+struct detail::history::Foreseeable<spec::Register<T>> {
   using Spec = spec::Register<T>;
 
   static bool observes(const Operation<Spec>& operation) {

@@ -7,7 +7,7 @@
 
 #include <simcheck/properties/history/problem.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::history {
 
 /// A place in the list of calls that is being searched.
 using CallIndex = std::uint32_t;
@@ -65,4 +65,4 @@ class Remaining {
   std::vector<Link> links_;  // The last is the head.
 };
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::history

@@ -5,13 +5,13 @@
 #include <utility>
 #include <vector>
 
-#include <simcheck/core/kernel/hash.hpp>
+#include <simcheck/core/kernel/base/hash.hpp>
 #include <simcheck/properties/history/foresight.hpp>
 #include <simcheck/properties/history/memo.hpp>
 #include <simcheck/properties/history/remaining.hpp>
 #include <simcheck/properties/history/search.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::history {
 namespace {
 
 /// The states along the search's path. A state may be as large as the history, so only the newest
@@ -221,7 +221,7 @@ class DepthFirst {
     make(move);
     const Foresight::Outlook outlook =
         foresight_ ? foresight_->outlook(move.call, path_.next(), placed_, found_.steps) : open;
-    const std::uint64_t position = scramble(placed_hash_ + (outlook == unseen ? 0 : state));
+    const std::uint64_t position = base::scramble(placed_hash_ + (outlook == unseen ? 0 : state));
     if (outlook != doomed && memo_.add(position, used_, found_.steps)) {
       path_.advance(operation);
       open_frame({.made = move, .unseen = outlook == unseen});
@@ -257,7 +257,7 @@ class DepthFirst {
   void toggle(Move move) {
     placed_[move.call].flip();
     if (move.group == nullptr) {
-      placed_hash_ ^= scramble(move.call + golden_gamma);
+      placed_hash_ ^= base::scramble(move.call + base::golden_gamma);
     } else {
       const std::size_t bit = move.group->first_bit + move.group->used;
       used_[bit / 64] ^= std::uint64_t{1} << (bit % 64);
@@ -288,4 +288,4 @@ OrderFound find_order(std::span<const Call> calls, Semantics& semantics, OrderSe
   return DepthFirst(calls, semantics, search).run();
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::history

@@ -6,7 +6,7 @@
 
 #include <simcheck/properties/history/problem.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::history {
 
 struct OrderSearch {
   HistoryBudget budget;
@@ -27,4 +27,4 @@ struct OrderFound {
 /// Wing and Gong's depth-first search for a linearization, with Lowe's memo of positions.
 OrderFound find_order(std::span<const Call> calls, Semantics& semantics, OrderSearch search);
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::history

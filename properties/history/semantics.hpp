@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <simcheck/core/kernel/check.hpp>
+#include <simcheck/core/kernel/model/check.hpp>
 #include <simcheck/properties/history/problem.hpp>
 
 // A sequential specification is a copyable class with a field list, which is its state, and:
@@ -29,13 +29,13 @@ struct Operation {
   std::optional<typename Spec::Output> output = {};  // Present once it is done.
   Word client = {};
   std::uint32_t object = 0;
-  detail::EventNumber invoked = 0;
-  detail::EventNumber returned = detail::never_returns;
+  detail::history::EventNumber invoked = 0;
+  detail::history::EventNumber returned = detail::history::never_returns;
   bool refused = false;
   SIMCHECK_FIELDS(input, output, bookkeeping(client), object, invoked, returned, refused)
 };
 
-namespace detail {
+namespace detail::history {
 
 /// The built-in specifications specialise these two, to speed up the search. See Semantics.
 template <class Spec>
@@ -53,7 +53,7 @@ bool same_output(const T& left, const T& right) {
   if constexpr (std::is_scalar_v<T> || std::same_as<T, std::string>) {
     return left == right;
   } else {
-    return fingerprint(left) == fingerprint(right);
+    return fields::fingerprint(left) == fields::fingerprint(right);
   }
 }
 
@@ -62,10 +62,10 @@ template <class Spec>
 std::optional<std::uint64_t> part_of(const typename Spec::Input& input) {
   if constexpr (requires { Spec::key(input); }) {
     const auto& key = Spec::key(input);
-    if constexpr (is_a<std::remove_cvref_t<decltype(key)>, std::optional>) {
+    if constexpr (fields::is_a<std::remove_cvref_t<decltype(key)>, std::optional>) {
       if (!key) return std::nullopt;
     }
-    return fingerprint(key);
+    return fields::fingerprint(key);
   } else {
     return 0;
   }
@@ -82,7 +82,7 @@ bool is_read_only(const typename Spec::Input& input) {
 
 template <class T>
 std::string text_of(const T& object) {
-  return to_text(simcheck::to_value(object));
+  return fields::to_text(simcheck::to_value(object));
 }
 
 template <class Spec>
@@ -110,7 +110,8 @@ std::optional<Call> call_of(const Operation<Spec>& operation, OperationId id) {
   Call call{id, operation.invoked, operation.returned};
   call.read_only = is_read_only<Spec>(operation.input);
   if (operation.refused || (call.read_only && !call.required())) return std::nullopt;
-  if (!call.read_only) call.likeness = fingerprint(std::tie(operation.input, operation.output));
+  if (!call.read_only)
+    call.likeness = fields::fingerprint(std::tie(operation.input, operation.output));
   if constexpr (HasForesight<Spec>) {
     call.observes = Foreseeable<Spec>::observes(operation);
     call.overwrites = Foreseeable<Spec>::overwrites(operation);
@@ -143,7 +144,7 @@ class TypedSemantics final : public Semantics {
   }
 
   [[nodiscard]] std::uint64_t hash(std::size_t slot) const override {
-    return fingerprint(states_[slot]);
+    return fields::fingerprint(states_[slot]);
   }
 
   [[nodiscard]] bool could_give(std::size_t slot, OperationId observer) const override {
@@ -183,5 +184,5 @@ class TypedSemantics final : public Semantics {
   std::vector<Spec> states_;
 };
 
-}  // namespace detail
+}  // namespace detail::history
 }  // namespace simcheck

@@ -52,13 +52,13 @@ struct Set {
 
   static std::string describe(const Input& input) {
     if (input.verb == Verb::read) return "read";
-    return detail::text_of(input.verb) + " " + detail::text_of(input.element);
+    return detail::history::text_of(input.verb) + " " + detail::history::text_of(input.element);
   }
 
   static std::string describe(const Input& /*input*/, const Output& output) {
-    if (const bool* present = std::get_if<bool>(&output)) return detail::text_of(*present);
+    if (const bool* present = std::get_if<bool>(&output)) return detail::history::text_of(*present);
     const auto* all = std::get_if<std::vector<T>>(&output);
-    return all == nullptr ? "ok" : detail::text_of(*all);
+    return all == nullptr ? "ok" : detail::history::text_of(*all);
   }
 
   std::vector<T> elements;  // In ascending order.
@@ -68,7 +68,7 @@ struct Set {
 }  // namespace spec
 
 template <class T>
-struct detail::Shortcuts<spec::Set<T>> {
+struct detail::history::Shortcuts<spec::Set<T>> {
   using Spec = spec::Set<T>;
 
   static std::optional<Semantics::Shortcut> decide(const Spec& initial,
@@ -91,17 +91,17 @@ struct detail::Shortcuts<spec::Set<T>> {
     const auto& [verb, element] = operation.input;
     const typename Spec::Output output = operation.output.value_or(std::monostate());
     if (verb == Spec::Verb::add && output.index() == 0) {
-      return SetCall{call, add, {fingerprint(element)}};
+      return SetCall{call, add, {fields::fingerprint(element)}};
     }
     if (const bool* found = std::get_if<bool>(&output); found && verb == Spec::Verb::contains) {
-      return SetCall{call, *found ? present : absent, {fingerprint(element)}};
+      return SetCall{call, *found ? present : absent, {fields::fingerprint(element)}};
     }
     const auto* all = std::get_if<std::vector<T>>(&output);
     if (all == nullptr || verb != Spec::Verb::read || !std::is_sorted(all->begin(), all->end())) {
       return std::nullopt;
     }
     SetCall hashed{call, read, {}};
-    for (const T& member : *all) hashed.elements.push_back(fingerprint(member));
+    for (const T& member : *all) hashed.elements.push_back(fields::fingerprint(member));
     return hashed;
   }
 };

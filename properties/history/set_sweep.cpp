@@ -3,7 +3,7 @@
 
 #include <simcheck/properties/history/sweeps.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::history {
 namespace {
 
 /// The reads of a growing set must form a chain, smallest first. An element must stay out while any
@@ -105,4 +105,4 @@ Semantics::Shortcut sweep_growing_set(std::vector<SetCall> calls) {
   return SetSweep(std::move(calls)).run();
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::history

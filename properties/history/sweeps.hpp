@@ -11,7 +11,7 @@
 // Histories of queues and sets in which no choice is ever wrong, so that one sweep through time
 // decides them. Each function returns nothing for a history that is not of that kind. Elements are
 // known by their hashes.
-namespace simcheck::detail {
+namespace simcheck::detail::history {
 
 struct QueueCall {
   Call call;
@@ -53,4 +53,4 @@ std::vector<CallEvent> events_of(const Calls& calls) {
   return events;
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::history

@@ -6,12 +6,12 @@
 #include <string>
 #include <vector>
 
-#include <simcheck/core/kernel/random.hpp>
+#include <simcheck/core/kernel/base/random.hpp>
 #include <simcheck/properties/history/history.hpp>
 #include <simcheck/properties/history/specs.hpp>
 
 // Generated histories, for the tests and the benchmark.
-namespace simcheck::detail {
+namespace simcheck::detail::history {
 
 struct Workload {
   std::size_t clients = 3;
@@ -140,4 +140,4 @@ History<Spec> generate_history(const Workload& workload, std::uint64_t seed) {
   return history;
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::history

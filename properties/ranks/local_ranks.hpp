@@ -17,7 +17,7 @@
 
 // For tests: several ranks on this machine, which talk through shared memory and the loopback
 // interface alone. Link simcheck::local_ranks.
-namespace simcheck::detail {
+namespace simcheck::detail::ranks {
 
 inline constexpr bool has_mpi = sizeof(SIMCHECK_MPIRUN) > 1;
 
@@ -50,7 +50,7 @@ inline RanksResult run_to_the_end(const std::vector<std::string>& command) {
 /// The same under `mpirun`. Requires `has_mpi`.
 inline RanksResult run_on_local_ranks(const std::vector<std::string>& command, int count = 3) {
   // Two `mpirun`s that start together race to make the same session folder.
-  const Scratch session;
+  const codec::Scratch session;
 
   const std::string leaks = SIMCHECK_MPI_LEAKS;
   std::vector<std::string> words = {
@@ -89,4 +89,4 @@ inline void test_on_local_ranks(const std::function<void()>& body) {
   EXPECT_NE(result.output.find("[  PASSED  ] 1 test"), std::string::npos) << result.output;
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::ranks

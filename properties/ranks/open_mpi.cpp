@@ -14,11 +14,11 @@
 #include <thread>
 #include <vector>
 
-#include <simcheck/core/kernel/errors.hpp>
+#include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/properties/ranks/transport.hpp>
 
 // The only file that sees MPI. Its errors are fatal by default, so no call's result is checked.
-namespace simcheck::detail {
+namespace simcheck::detail::ranks {
 
 #ifdef OPEN_MPI
 
@@ -194,11 +194,11 @@ std::unique_ptr<Transport> start_open_mpi() {
 #else
 
 std::unique_ptr<Transport> start_open_mpi() {
-  throw UsageError(
+  throw base::UsageError(
       "--mpi: this program was built without Open MPI; install it (on Debian: apt install "
       "libopenmpi-dev openmpi-bin), then configure with -DSIMCHECK_MPI=ON and build again");
 }
 
 #endif
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::ranks

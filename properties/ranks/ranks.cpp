@@ -3,11 +3,11 @@
 #include <stdexcept>
 #include <thread>
 
-#include <simcheck/core/kernel/text.hpp>
+#include <simcheck/core/kernel/fields/text.hpp>
 #include <simcheck/properties/ranks/ranks.hpp>
 #include <simcheck/properties/ranks/transport.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::ranks {
 
 Ranks::Ranks() = default;
 Ranks::Ranks(Ranks&&) noexcept = default;
@@ -26,7 +26,7 @@ Ranks Ranks::join() {
 
 unsigned Ranks::share_of_cores(unsigned available) const {
   const char* const text = transport_ ? std::getenv("OMPI_COMM_WORLD_LOCAL_SIZE") : nullptr;
-  const unsigned here = text != nullptr ? parse_number<unsigned>(text).value_or(1) : 1;
+  const unsigned here = text != nullptr ? fields::parse_number<unsigned>(text).value_or(1) : 1;
   if (here <= 1) return available;
   return std::max(std::min(std::thread::hardware_concurrency() / here, available), 1U);
 }
@@ -74,4 +74,4 @@ std::uint64_t Ranks::max(std::uint64_t number) {
   return transport_ ? transport_->reduce(Transport::Reduction::max, number) : number;
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::ranks

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace simcheck::detail {
+namespace simcheck::detail::ranks {
 
 class Transport;
 
@@ -70,4 +70,4 @@ class Ranks {
   Traffic traffic_;
 };
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::ranks

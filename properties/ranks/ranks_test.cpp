@@ -3,10 +3,10 @@
 #include <csignal>
 #include <limits>
 
-#include <simcheck/core/kernel/errors.hpp>
+#include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/properties/ranks/local_ranks.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::ranks {
 namespace {
 
 using Texts = std::vector<std::string>;
@@ -72,11 +72,11 @@ TEST(Ranks, JoiningOutsideMpirunGivesOneRankOrSaysHowToGetMpi) {
   try {
     EXPECT_EQ(Ranks::join().size(), 1U);
     EXPECT_TRUE(has_mpi);
-  } catch (const UsageError& error) {
+  } catch (const base::UsageError& error) {
     EXPECT_FALSE(has_mpi);
     EXPECT_NE(std::string(error.what()).find("libopenmpi-dev"), std::string::npos);
   }
 }
 
 }  // namespace
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::ranks

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace simcheck::detail {
+namespace simcheck::detail::ranks {
 
 /// The little that Ranks needs of MPI.
 class Transport {
@@ -30,4 +30,4 @@ class Transport {
 /// Null if `mpirun` did not start this process. Throws UsageError in a build without Open MPI.
 std::unique_ptr<Transport> start_open_mpi();
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::ranks

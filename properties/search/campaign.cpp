@@ -5,7 +5,7 @@
 #include <deque>
 #include <random>
 
-#include <simcheck/core/kernel/errors.hpp>
+#include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/properties/search/campaign.hpp>
 #include <simcheck/properties/search/corpus.hpp>
 #include <simcheck/properties/search/interrupt.hpp>
@@ -13,7 +13,7 @@
 #include <simcheck/properties/search/plans.hpp>
 #include <simcheck/properties/search/shared_search.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 namespace {
 
 Recipe recipe_of(const Model& model, const CampaignOptions& options) {
@@ -51,11 +51,11 @@ class Campaign {
  private:
   void replay_corpus() {
     // Another bug's record may fail under this one too. It is then a lead, not a finding as it is.
-    std::vector<Record> leads;
+    std::vector<run::Record> leads;
     for (const std::string& path : record_paths(options_->corpus, model_->name)) {
       if (interrupted()) return;
-      Record record = load_record(path);
-      const bool same_bug = equal_ignoring_case(record.setup.bug, recipe_.bug);
+      run::Record record = load_record(path);
+      const bool same_bug = fields::equal_ignoring_case(record.setup.bug, recipe_.bug);
       record.setup.bug = recipe_.bug;
       try {
         if (&resolve(record.setup) != model_) throw InputError("it is for another model");
@@ -64,7 +64,7 @@ class Campaign {
         continue;
       }
       ++report_.records_replayed;
-      Record happened = sandbox_.replay({record}).record;
+      run::Record happened = sandbox_.replay({record}).record;
       if (!happened.failure) continue;
       if (is_known(record, happened)) {
         add_known(path, std::move(happened), *record.known);
@@ -74,19 +74,19 @@ class Campaign {
         leads.push_back(std::move(happened));
       }
     }
-    for (Record& lead : leads) {
+    for (run::Record& lead : leads) {
       if (options_->keep_going || report_.findings.empty()) pursue(std::move(lead), std::nullopt);
     }
   }
 
-  void add_known(const std::string& path, Record happened, const std::string& reason) {
+  void add_known(const std::string& path, run::Record happened, const std::string& reason) {
     // That one configuration may lose data is no excuse for another to.
     if (plans_.resemble(happened.setup.plan)) note(*happened.failure);
     happened.known = reason;
     report_.known.push_back({.record = std::move(happened), .path = path, .from_corpus = true});
   }
 
-  void add_regression(const std::string& path, Record happened) {
+  void add_regression(const std::string& path, run::Record happened) {
     note(*happened.failure);
     Finding finding{.original_events = happened.steps.size(), .path = path, .from_corpus = true};
     finding.trace = sandbox_.trace(happened);
@@ -95,20 +95,20 @@ class Campaign {
   }
 
   void follow_input() {
-    Record record =
+    run::Record record =
         sandbox_.rerun({.recipe = recipe_, .leaks = true, .input = options_->input}).record;
     if (record.failure) pursue(std::move(record), std::nullopt);
   }
 
   /// Runs a sighting again with a record. If it then passes, all that there is is its message.
   void follow_up(const Sighting& sighting) {
-    const Failure& failure = sighting.failure;
+    const model::Failure& failure = sighting.failure;
     if (!is_new(failure)) return;
     sandbox_.patience.hurried = failure.property == hang_property;
-    Record record =
+    run::Record record =
         sandbox_.rerun({recipe_, sighting.run, failure.property == leak_property}).record;
     if (record.failure &&
-        (record.failure->is_like(failure) || record.failure->property == replay_property)) {
+        (record.failure->is_like(failure) || record.failure->property == model::replay_property)) {
       pursue(std::move(record), sighting.run);
       return;
     }
@@ -121,10 +121,10 @@ class Campaign {
   }
 
   /// Makes findings of a failing record, and of the other failures that shrinking it meets.
-  void pursue(Record record, std::optional<std::uint64_t> run) {
+  void pursue(run::Record record, std::optional<std::uint64_t> run) {
     const InvestigationOptions how{options_->settings, options_->shrink, options_->shrink_seconds,
                                    options_->progress};
-    std::deque<Record> leads = {std::move(record)};
+    std::deque<run::Record> leads = {std::move(record)};
     for (bool first = true; !leads.empty(); leads.pop_front(), first = false) {
       if (!is_new(*leads.front().failure)) continue;
       const double seconds_to_find = watch_.seconds();
@@ -139,11 +139,12 @@ class Campaign {
     }
   }
 
-  [[nodiscard]] bool is_new(const Failure& failure) const {
-    return std::ranges::none_of(noted_, [&](const Failure& old) { return old.is_like(failure); });
+  [[nodiscard]] bool is_new(const model::Failure& failure) const {
+    return std::ranges::none_of(noted_,
+                                [&](const model::Failure& old) { return old.is_like(failure); });
   }
 
-  void note(const Failure& failure) {
+  void note(const model::Failure& failure) {
     noted_.push_back(failure);
     search_.ignore(failure);
   }
@@ -155,7 +156,7 @@ class Campaign {
   Sandbox sandbox_;
   SharedSearch search_;
   Stopwatch watch_;
-  std::vector<Failure> noted_;
+  std::vector<model::Failure> noted_;
   CampaignReport report_;
 };
 
@@ -163,10 +164,11 @@ class Campaign {
 
 Shard parse_shard(const std::string& text) {
   const std::size_t slash = std::min(text.find('/'), text.size());
-  const auto index = parse_number<std::uint32_t>(text.substr(0, slash));
-  const auto count = parse_number<std::uint32_t>(text.substr(std::min(slash + 1, text.size())));
+  const auto index = fields::parse_number<std::uint32_t>(text.substr(0, slash));
+  const auto count =
+      fields::parse_number<std::uint32_t>(text.substr(std::min(slash + 1, text.size())));
   if (!index || !count || *index < 1 || *index > *count) {
-    throw UsageError("expected K/N with K from 1 to N, found " + excerpt(text));
+    throw base::UsageError("expected K/N with K from 1 to N, found " + fields::excerpt(text));
   }
   return {*index, *count};
 }
@@ -193,4 +195,4 @@ CampaignReport run_campaign(std::string_view model, const CampaignOptions& optio
   return run_campaign(server, model_named(model), options);
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

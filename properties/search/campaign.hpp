@@ -10,10 +10,13 @@
 #include <simcheck/properties/search/recipe.hpp>
 #include <simcheck/properties/search/registry.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::ranks {
+class Ranks;
+}
+
+namespace simcheck::detail::search {
 
 class ForkServer;
-class Ranks;
 
 /// Part `index`, from 1, of `count`: the runs whose number leaves `index - 1` when divided by it.
 struct Shard {
@@ -32,7 +35,8 @@ struct CampaignOptions {
   std::optional<double> seconds;
   unsigned jobs = 0;  // 0 for all cores.
   Shard shard;
-  Ranks* ranks = nullptr;  // Share the runs. All call `run_campaign`; the first has the report.
+  ranks::Ranks* ranks =
+      nullptr;  // Share the runs. All call `run_campaign`; the first has the report.
   Strategy strategy = Strategy::mixed;
   bool thorough = false;
   bool keep_going = false;
@@ -74,4 +78,4 @@ CampaignReport run_campaign(ForkServer& server, const Model& model, const Campai
 /// The same, with a fork server of its own.
 CampaignReport run_campaign(std::string_view model, const CampaignOptions& options);
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

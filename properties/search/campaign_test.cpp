@@ -8,7 +8,7 @@
 #include <simcheck/properties/search/regression.hpp>
 #include <simcheck/properties/search/summary.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 namespace {
 
 /// Today's version of the code under test. Workers inherit it.
@@ -70,7 +70,7 @@ class Campaigns : public testing::Test {
   std::string put(const std::string& name, const std::string& lines) {
     std::filesystem::create_directories(corpus / "records/store");
     std::string path = corpus / ("records/store/" + name + ".record");
-    write_new_file(path, "SIMCHECK_RECORD 1\nmodel store\n" + lines + "end\n");
+    codec::write_new_file(path, "SIMCHECK_RECORD 1\nmodel store\n" + lines + "end\n");
     return path;
   }
 
@@ -79,14 +79,14 @@ class Campaigns : public testing::Test {
     return Regressions(server).check(path);
   }
 
-  Scratch corpus;
+  codec::Scratch corpus;
   const std::string dull = "- write tear=1\n- read\nfails dull\n";
 };
 
 std::map<std::string, std::string> records_by_property(const CampaignReport& report) {
   std::map<std::string, std::string> records;
   for (const Finding& finding : report.findings) {
-    records[finding.failure().property] = write_record(finding.record);
+    records[finding.failure().property] = codec::write_record(finding.record);
   }
   return records;
 }
@@ -122,10 +122,10 @@ TEST_F(Campaigns, ShrinkingNeverSlidesToADullerBugButKeepsThatToo) {
   const CampaignReport report = check({.runs = 0});
   ASSERT_EQ(report.findings.size(), 2U) << describe(report);
   EXPECT_THAT(
-      write_record(report.findings[0].record),
+      codec::write_record(report.findings[0].record),
       testing::HasSubstr("plan size=2 durable=true extras=[]\n- write tear=1\n- write tear=1\n"
                          "- write tear=1\n- read\nfails deep\n"));
-  EXPECT_THAT(write_record(report.findings[1].record), testing::HasSubstr(dull));
+  EXPECT_THAT(codec::write_record(report.findings[1].record), testing::HasSubstr(dull));
   EXPECT_EQ(record_paths(corpus.path()).size(), 3U);
 }
 
@@ -145,8 +145,9 @@ TEST_F(Campaigns, TheLogAloneRebuildsTheRecord) {
   const Finding finding = check().findings.at(0);
   const std::string log = describe(finding);
   const std::size_t begin = log.find("SIMCHECK_RECORD");
-  EXPECT_EQ(write_record(read_record(log.substr(begin, log.find("\nRecord: ") - begin))),
-            read_file(finding.path, 1000));
+  EXPECT_EQ(
+      codec::write_record(codec::read_record(log.substr(begin, log.find("\nRecord: ") - begin))),
+      codec::read_file(finding.path, 1000));
 }
 
 TEST_F(Campaigns, SearchPastAKnownFailureOfTheSameSystemOnly) {
@@ -193,7 +194,7 @@ TEST_F(Campaigns, GeneratedPlansAreValidAndCoverTheirRanges) {
   std::set<int> sizes;
   std::size_t longest = 0;
   for (std::uint64_t seed = 0; seed < 200; ++seed) {
-    const Store::Plan plan = plan_from<Store>(plans.generate(seed, 100));
+    const Store::Plan plan = model::plan_from<Store>(plans.generate(seed, 100));
     sizes.insert(plan.size);
     longest = std::max(longest, plan.extras.size());
     EXPECT_TRUE(plan.durable);
@@ -205,7 +206,7 @@ TEST_F(Campaigns, GeneratedPlansAreValidAndCoverTheirRanges) {
 TEST_F(Campaigns, BadSettingsAreRefusedByName) {
   const auto refusal = [](const std::string& setting, const std::string& words) {
     EXPECT_THAT([&] { run_campaign("store", {.settings = {setting}}); },
-                testing::ThrowsMessage<UsageError>(testing::HasSubstr(words)));
+                testing::ThrowsMessage<base::UsageError>(testing::HasSubstr(words)));
   };
   refusal("size", "expected KEY=VALUE");
   refusal("sise=3", "no parameter \"sise\"; it has size, durable, extras");
@@ -214,7 +215,7 @@ TEST_F(Campaigns, BadSettingsAreRefusedByName) {
 }
 
 TEST_F(Campaigns, UsersTextStaysTextInPathsAndCommands) {
-  const Record record{.setup = {"../up", ""}, .failure = Failure{"a/../b c"}};
+  const run::Record record{.setup = {"../up", ""}, .failure = model::Failure{"a/../b c"}};
   EXPECT_THAT(keep_record(corpus.path(), record), testing::HasSubstr("/records/___up/a____b_c."));
   EXPECT_EQ(shell_word("a/b.record"), "a/b.record");
   EXPECT_EQ(shell_word("it's $HOME"), R"('it'\''s $HOME')");
@@ -222,4 +223,4 @@ TEST_F(Campaigns, UsersTextStaysTextInPathsAndCommands) {
 }
 
 }  // namespace
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

@@ -11,7 +11,7 @@
 
 #include <simcheck/properties/search/channel.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 namespace {
 
 /// Repeats a read or a write, given the bytes done so far, until all are. False if it cannot.
@@ -41,7 +41,7 @@ int checked(long result, const char* doing) {
 std::pair<Channel, Channel> Channel::open() {
   std::array<int, 2> ends{};
   checked(::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "open a socket");
-  return {Channel(Descriptor(ends[0])), Channel(Descriptor(ends[1]))};
+  return {Channel(codec::Descriptor(ends[0])), Channel(codec::Descriptor(ends[1]))};
 }
 
 void Channel::send(std::string_view message) const {
@@ -88,4 +88,4 @@ std::string Spool::tail(std::size_t bytes) const {
   return text;
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

@@ -9,7 +9,7 @@
 #include <simcheck/core/codec/descriptor.hpp>
 
 // The means by which a search and its workers talk.
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 
 /// Passes on a system call's result, unless it is negative: then it throws, with errno's cause.
 int checked(long result, const char* doing);
@@ -19,7 +19,7 @@ class Channel {
  public:
   static std::pair<Channel, Channel> open();
 
-  explicit Channel(Descriptor socket) : socket_(std::move(socket)) {}
+  explicit Channel(codec::Descriptor socket) : socket_(std::move(socket)) {}
 
   /// Does nothing if the other end has gone, which the next `receive` shows.
   void send(std::string_view message) const;
@@ -28,14 +28,14 @@ class Channel {
   [[nodiscard]] int descriptor() const { return socket_.get(); }
 
  private:
-  Descriptor socket_;
+  codec::Descriptor socket_;
 };
 
 /// A file in memory. What a worker appends to it is still there when the worker has died.
 class Spool {
  public:
   Spool();
-  explicit Spool(Descriptor file) : file_(std::move(file)) {}
+  explicit Spool(codec::Descriptor file) : file_(std::move(file)) {}
 
   void append(std::string_view text) const;
   void resize(std::size_t bytes) const;
@@ -46,7 +46,7 @@ class Spool {
   [[nodiscard]] int descriptor() const { return file_.get(); }
 
  private:
-  Descriptor file_;
+  codec::Descriptor file_;
 };
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

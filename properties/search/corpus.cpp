@@ -5,11 +5,11 @@
 
 #include <simcheck/core/codec/files.hpp>
 #include <simcheck/core/codec/formats.hpp>
-#include <simcheck/core/kernel/errors.hpp>
-#include <simcheck/core/kernel/text.hpp>
+#include <simcheck/core/kernel/base/errors.hpp>
+#include <simcheck/core/kernel/fields/text.hpp>
 #include <simcheck/properties/search/corpus.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 namespace {
 
 namespace fs = std::filesystem;
@@ -41,7 +41,7 @@ std::vector<std::string> record_paths(const std::string& corpus, std::string_vie
   try {
     if (!fs::exists(folder)) return paths;
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
-      if (equal_ignoring_case(entry.path().extension().string(), ".record")) {
+      if (fields::equal_ignoring_case(entry.path().extension().string(), ".record")) {
         paths.push_back(entry.path().string());
       }
     }
@@ -52,16 +52,16 @@ std::vector<std::string> record_paths(const std::string& corpus, std::string_vie
   return paths;
 }
 
-Record load_record(const std::string& path) {
-  const std::string text = read_file(path, max_document_bytes);
-  return blaming(path, [&] { return read_record(text); });
+run::Record load_record(const std::string& path) {
+  const std::string text = codec::read_file(path, codec::max_document_bytes);
+  return base::blaming(path, [&] { return codec::read_record(text); });
 }
 
-std::uint64_t story_hash(Record record) {
+std::uint64_t story_hash(run::Record record) {
   record.known.reset();
   record.failure.reset();
   record.digest.reset();
-  return hash_bytes(write_record(record));
+  return base::hash_bytes(codec::write_record(record));
 }
 
 void keep(Finding& finding, const std::string& corpus, std::vector<std::string>& warnings) {
@@ -74,16 +74,16 @@ void keep(Finding& finding, const std::string& corpus, std::vector<std::string>&
   }
 }
 
-std::string keep_record(const std::string& corpus, const Record& record) {
+std::string keep_record(const std::string& corpus, const run::Record& record) {
   const fs::path folder = records_folder(corpus, record.setup.model);
   const std::string bug = record.setup.bug.empty() ? "" : file_name(record.setup.bug) + ".";
-  const Failure& failure = record.failure.value();
-  const std::uint64_t hash = combine(story_hash(record), hash_bytes(failure.site));
+  const model::Failure& failure = record.failure.value();
+  const std::uint64_t hash = base::combine(story_hash(record), base::hash_bytes(failure.site));
   const fs::path path =
       folder / fmt::format("{}{}.{:010x}.record", bug, file_name(failure.property), hash >> 24);
   try {
     fs::create_directories(folder);
-    write_new_file(path, write_record(record));
+    codec::write_new_file(path, codec::write_record(record));
   } catch (const fs::filesystem_error& error) {
     refuse_folder(error);
   } catch (const InputError&) {
@@ -96,9 +96,9 @@ std::string keep_record(const std::string& corpus, const Record& record) {
   return path;
 }
 
-bool is_known(const Record& record, const Record& happened) {
+bool is_known(const run::Record& record, const run::Record& happened) {
   return record.known && happened.failure &&
          (!record.failure || record.failure->is_like(*happened.failure));
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

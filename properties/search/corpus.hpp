@@ -4,21 +4,21 @@
 #include <string_view>
 #include <vector>
 
-#include <simcheck/core/kernel/record.hpp>
+#include <simcheck/core/kernel/run/record.hpp>
 #include <simcheck/properties/search/finding.hpp>
 
 // The files of a corpus: CORPUS/records/MODEL/NAME.record. Errors are InputErrors that name a file.
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 
 /// In order of name. Without a model, those of all models, present or gone.
 std::vector<std::string> record_paths(const std::string& corpus, std::string_view model = {});
 
 /// The record as it is written: its model may be unknown, and its plan invalid.
-Record load_record(const std::string& path);
+run::Record load_record(const std::string& path);
 
 /// Saves a failing record under a name that depends on it alone, and returns the path. Saving it
 /// again, even from another process, adds no file.
-std::string keep_record(const std::string& corpus, const Record& record);
+std::string keep_record(const std::string& corpus, const run::Record& record);
 
 /// Saves a finding's record and sets its path, unless it does not repeat or the corpus is "". If
 /// that fails, it adds a warning.
@@ -28,9 +28,9 @@ void keep(Finding& finding, const std::string& corpus, std::vector<std::string>&
 std::string file_name(std::string_view name);
 
 /// Whether what happened is the failure that a record's `known` line excuses.
-bool is_known(const Record& record, const Record& happened);
+bool is_known(const run::Record& record, const run::Record& happened);
 
 /// A hash of the set-up and the steps, which is the same for records that tell the same story.
-std::uint64_t story_hash(Record record);
+std::uint64_t story_hash(run::Record record);
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

@@ -16,7 +16,7 @@
 extern "C" [[gnu::weak]] int __lsan_do_recoverable_leak_check();
 extern "C" [[gnu::weak]] std::size_t __sanitizer_get_current_allocated_bytes();
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 namespace {
 
 CrashNote* crash_note = nullptr;
@@ -48,7 +48,7 @@ void note_crash(int signal, siginfo_t* information, void* context) {
 
 }  // namespace
 
-bool is_fatal(const Failure& failure) {
+bool is_fatal(const model::Failure& failure) {
   return failure.property == crash_property || failure.property == hang_property ||
          failure.property == leak_property;
 }
@@ -99,4 +99,4 @@ bool heap_has_grown() {
   return now > std::exchange(most, std::max(most, now));
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

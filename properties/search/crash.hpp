@@ -3,17 +3,17 @@
 #include <array>
 #include <string_view>
 
-#include <simcheck/core/kernel/failure.hpp>
+#include <simcheck/core/kernel/model/failure.hpp>
 
 // How a worker's death becomes a failure like any other.
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 
 inline constexpr std::string_view crash_property = "crash";
 inline constexpr std::string_view hang_property = "hang";
 inline constexpr std::string_view leak_property = "leak";
 
 /// Whether failing in this way costs a process.
-bool is_fatal(const Failure& failure);
+bool is_fatal(const model::Failure& failure);
 
 /// A debugger wants to meet a crash itself, and not in a worker.
 bool under_debugger();
@@ -40,6 +40,6 @@ bool heap_has_grown();
 
 /// `status` is as `waitpid` gives it. The worker must be a copy of this process, so that its
 /// addresses mean the same here.
-Failure diagnose(const CrashNote& note, int status, std::string_view output);
+model::Failure diagnose(const CrashNote& note, int status, std::string_view output);
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

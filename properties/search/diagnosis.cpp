@@ -10,7 +10,7 @@
 #include <simcheck/properties/search/crash.hpp>
 
 // Names a worker's death twice: by a site that survives a rebuild, and by an exact address.
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 namespace {
 
 /// The rest of the line on which `start` last stands, up to `stop` if that follows.
@@ -43,23 +43,24 @@ std::string with_last_words(std::string message, std::string_view output) {
   return output.empty() ? std::move(message) : fmt::format("{}\n{}", message, output);
 }
 
-std::optional<Failure> sanitizer_report(std::string_view output) {
+std::optional<model::Failure> sanitizer_report(std::string_view output) {
   constexpr std::string_view leak = "ERROR: LeakSanitizer: detected memory leaks";
   if (text_after(output, leak))
-    return Failure{std::string(leak_property), lines_from(output, leak)};
+    return model::Failure{std::string(leak_property), lines_from(output, leak)};
 
   constexpr std::string_view undefined = ": runtime error: ";
   if (text_after(output, undefined)) {
     const std::string report = lines_from(output, undefined);
-    return Failure{std::string(crash_property), report, "undefined behaviour",
-                   report.substr(0, report.find(undefined))};
+    return model::Failure{std::string(crash_property), report, "undefined behaviour",
+                          report.substr(0, report.find(undefined))};
   }
 
   // As in "SUMMARY: AddressSanitizer: heap-use-after-free queue.cpp:12:3 in Queue::pop()".
   const std::optional<std::string> summary = text_after(output, "SUMMARY: ");
   const std::optional<std::string> kind = text_after(summary.value_or(""), "Sanitizer: ", " ");
   if (!kind) return std::nullopt;
-  return Failure{std::string(crash_property), lines_from(output, "ERROR: "), *kind, *summary};
+  return model::Failure{std::string(crash_property), lines_from(output, "ERROR: "), *kind,
+                        *summary};
 }
 
 struct Frame {
@@ -98,8 +99,8 @@ std::string signal_name(int signal) {
   return name != nullptr ? fmt::format("SIG{}", name) : fmt::format("signal {}", signal);
 }
 
-Failure fatal_signal(const CrashNote& note, std::string_view output) {
-  Failure failure{std::string(crash_property)};
+model::Failure fatal_signal(const CrashNote& note, std::string_view output) {
+  model::Failure failure{std::string(crash_property)};
   if (note.stack_overflow) {
     // Which of the recursing functions ran out is an accident, so there is no address.
     failure.site = "stack overflow";
@@ -121,8 +122,8 @@ Failure fatal_signal(const CrashNote& note, std::string_view output) {
 
 }  // namespace
 
-Failure diagnose(const CrashNote& note, int status, std::string_view output) {
-  if (std::optional<Failure> report = sanitizer_report(output)) return std::move(*report);
+model::Failure diagnose(const CrashNote& note, int status, std::string_view output) {
+  if (std::optional<model::Failure> report = sanitizer_report(output)) return std::move(*report);
   if (note.signal != 0) return fatal_signal(note, output);
   const std::string site = WIFSIGNALED(status) ? signal_name(WTERMSIG(status))
                                                : fmt::format("exit({})", WEXITSTATUS(status));
@@ -130,4 +131,4 @@ Failure diagnose(const CrashNote& note, int status, std::string_view output) {
           site};
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

@@ -6,15 +6,15 @@
 #include <string>
 #include <string_view>
 
-#include <simcheck/core/kernel/story.hpp>
+#include <simcheck/core/kernel/run/trace_recorder.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 
 enum class Verdict : std::uint8_t { passed, failed, inconclusive };
 
 /// One distinct failure, whichever search met it.
 struct Finding {
-  Record record;  // Its `failure` is always set.
+  run::Record record;  // Its `failure` is always set.
   std::uint64_t original_events = 0;
   std::string trace;  // The record's steps as people read them.
   std::string path;   // Where the record is kept; empty if it is not.
@@ -27,14 +27,14 @@ struct Finding {
   bool nondeterministic = false;  // It did not repeat, so it is neither shrunk nor kept.
   bool minimal = true;            // False if shrinking was cut short.
 
-  [[nodiscard]] const Failure& failure() const { return record.failure.value(); }
+  [[nodiscard]] const model::Failure& failure() const { return record.failure.value(); }
   [[nodiscard]] std::size_t events() const { return record.steps.size(); }
   [[nodiscard]] std::size_t preemptions() const {
     return static_cast<std::size_t>(
-        std::ranges::count(record.steps, true, &RecordedStep::preempts));
+        std::ranges::count(record.steps, true, &run::RecordedStep::preempts));
   }
 
   SIMCHECK_FIELDS(record, original_events, trace, seconds_to_shrink, nondeterministic, minimal)
 };
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

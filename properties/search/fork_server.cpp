@@ -12,7 +12,7 @@
 #include <simcheck/properties/search/fork_server.hpp>
 #include <simcheck/properties/search/service.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 namespace {
 
 /// An order to the server: to reap that worker, or with 0 to spawn one on the four descriptors.
@@ -44,8 +44,8 @@ struct Order {
       throw std::runtime_error("too many open files");
     }
     std::memcpy(sent.data(), CMSG_DATA(rights), sizeof sent);
-    return {Channel(Descriptor(sent[0])), Spool(Descriptor(sent[1])), Spool(Descriptor(sent[2])),
-            Spool(Descriptor(sent[3]))};
+    return {Channel(codec::Descriptor(sent[0])), Spool(codec::Descriptor(sent[1])),
+            Spool(codec::Descriptor(sent[2])), Spool(codec::Descriptor(sent[3]))};
   }
 
   pid_t worker;
@@ -134,4 +134,4 @@ int ForkServer::await_answer() const {
   return std::stoi(*answer);
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

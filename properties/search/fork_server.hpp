@@ -6,7 +6,7 @@
 
 #include <simcheck/properties/search/link.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 
 /// A copy of this process as it is now, from which workers are forked. Start it before any thread
 /// or MPI_Init: every worker then begins in the same state, whatever the program does afterwards.
@@ -34,4 +34,4 @@ class ForkServer {
   std::optional<Channel> control_;
 };
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

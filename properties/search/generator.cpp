@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include <simcheck/core/kernel/to_value.hpp>
+#include <simcheck/core/kernel/fields/to_value.hpp>
 #include <simcheck/properties/search/generator.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 namespace {
 
 class Generator {
@@ -14,8 +14,8 @@ class Generator {
   Generator(std::uint64_t seed, int size) : random_(seed), size_(size) {}
 
   /// `standard` is null within lists, whose elements have no place in the default plan.
-  Value value(const Shape& shape, const Value* standard, int depth) {
-    using enum Shape::Kind;
+  Value value(const fields::Shape& shape, const Value* standard, int depth) {
+    using enum fields::Shape::Kind;
     if (!is_drawn(shape)) return standard != nullptr ? *standard : Value();
     switch (shape.kind) {
       case integer:
@@ -41,8 +41,8 @@ class Generator {
   }
 
  private:
-  static bool is_drawn(const Shape& shape) {
-    return shape.generated && shape.kind != Shape::Kind::opaque;
+  static bool is_drawn(const fields::Shape& shape) {
+    return shape.generated && shape.kind != fields::Shape::Kind::opaque;
   }
 
   /// At the nominal size, since `inRange` narrows below it.
@@ -50,24 +50,27 @@ class Generator {
     return rc::gen::inRange<std::uint64_t>(0, bound)(random_.split(), rc::kNominalSize).value();
   }
 
-  Int128 within(const Shape& shape, int reach) {
-    const Int128 low = shape.ranged ? shape.low : std::clamp<Int128>(0, shape.low, shape.high);
-    const Int128 high = shape.ranged ? shape.high : std::min(shape.high, low + reach);
+  base::Int128 within(const fields::Shape& shape, int reach) {
+    const base::Int128 low =
+        shape.ranged ? shape.low : std::clamp<base::Int128>(0, shape.low, shape.high);
+    const base::Int128 high = shape.ranged ? shape.high : std::min(shape.high, low + reach);
     // Bugs gather at the ends of a range, which uniform draws from a wide one would never reach.
     if (high - low > 100 && below(8) == 0) return below(2) == 0 ? low : high;
-    return low + below(static_cast<std::uint64_t>(std::min<Int128>(high - low + 1, UINT64_MAX)));
+    return low +
+           below(static_cast<std::uint64_t>(std::min<base::Int128>(high - low + 1, UINT64_MAX)));
   }
 
   /// Inner containers are shorter, or a plan would grow as a power of the size.
-  std::size_t length(const Shape& shape, int depth) {
+  std::size_t length(const fields::Shape& shape, int depth) {
     return static_cast<std::size_t>(within(shape, size_ >> std::min(2 + (2 * depth), 8)));
   }
 
-  Value fraction(const Shape& shape) {
+  Value fraction(const fields::Shape& shape) {
     constexpr std::uint64_t grades = 1024;
     const double low = shape.ranged ? static_cast<double>(shape.low) : 0;
     const double high = shape.ranged ? static_cast<double>(shape.high) : size_;
-    return real_to_value(low + ((high - low) * static_cast<double>(below(grades + 1)) / grades));
+    return fields::real_to_value(low +
+                                 ((high - low) * static_cast<double>(below(grades + 1)) / grades));
   }
 
   std::string letters(std::size_t count) {
@@ -76,7 +79,7 @@ class Generator {
         .value();
   }
 
-  Value elements(const Shape& shape, int depth) {
+  Value elements(const fields::Shape& shape, int depth) {
     Value list = Value::list();
     if (!is_drawn(shape.parts[0])) return list;
     for (std::size_t left = length(shape, depth); left > 0; --left) {
@@ -85,7 +88,7 @@ class Generator {
     return list;
   }
 
-  Value alternative(const Shape& shape, int depth) {
+  Value alternative(const fields::Shape& shape, int depth) {
     const std::size_t index = below(shape.names.size());
     Value tagged = members(shape.parts[index], nullptr, depth + 1);
     tagged.text = shape.names[index];
@@ -93,8 +96,8 @@ class Generator {
   }
 
   /// A member that is left out takes its default when the plan is completed.
-  Value members(const Shape& shape, const Value* standard, int depth) {
-    const bool named = shape.kind != Shape::Kind::tuple;
+  Value members(const fields::Shape& shape, const Value* standard, int depth) {
+    const bool named = shape.kind != fields::Shape::Kind::tuple;
     Value whole = named ? Value::object() : Value::list();
     for (std::size_t i = 0; i < shape.parts.size(); ++i) {
       if (named && !is_drawn(shape.parts[i])) continue;
@@ -111,8 +114,9 @@ class Generator {
 
 }  // namespace
 
-Value generate_value(const Shape& shape, const Value& standard, std::uint64_t seed, int size) {
+Value generate_value(const fields::Shape& shape, const Value& standard, std::uint64_t seed,
+                     int size) {
   return Generator(seed, size).value(shape, &standard, 0);
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

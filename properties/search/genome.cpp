@@ -4,7 +4,7 @@
 
 #include <simcheck/properties/search/genome.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 namespace {
 
 constexpr std::size_t gene_bytes = 4;
@@ -62,7 +62,7 @@ std::string Genome::bytes() const {
 std::uint32_t Genome::gene(std::size_t step) const {
   if (step < genes.size()) return genes[step];
   return static_cast<std::uint32_t>(
-      combine(genes.empty() ? rates : genes.back(), step - genes.size()));
+      base::combine(genes.empty() ? rates : genes.back(), step - genes.size()));
 }
 
 void Genome::mutate(Random& random, std::size_t frontier) {
@@ -112,4 +112,4 @@ void Genome::cross(const Genome& other, Random& random) {
   genes.insert(genes.end(), from, other.genes.end());
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

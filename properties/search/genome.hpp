@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include <simcheck/core/kernel/random.hpp>
+#include <simcheck/core/kernel/base/random.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 
 /// A fuzzer's input as a run of any model. Each gene seeds all the chance of one step, so a
 /// mutation changes whole steps, and any bytes at all are a valid run.
@@ -32,4 +32,4 @@ struct Genome {
   std::vector<std::uint32_t> genes;
 };
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

@@ -17,11 +17,12 @@
 /// record.
 #define SIMCHECK_TEST(Type, name)                                                                 \
   [[maybe_unused]] static const ::simcheck::Registration SIMCHECK_DETAIL_UNIQUE(simcheck_test_) = \
-      ::simcheck::detail::register_tests(::simcheck::detail::register_model<Type>(name), name,    \
-                                         SIMCHECK_DEFAULT_CORPUS, __FILE__, __LINE__)
+      ::simcheck::detail::search::register_tests(                                                 \
+          ::simcheck::detail::search::register_model<Type>(name), name, SIMCHECK_DEFAULT_CORPUS,  \
+          __FILE__, __LINE__)
 
 // This is a header alone, so that it is compiled against the user's own GoogleTest.
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 
 /// While it lives, a failed EXPECT or ASSERT fails the step in progress and prints nothing.
 class ExpectationTrap final : public testing::ScopedFakeTestPartResultReporter {
@@ -33,14 +34,14 @@ class ExpectationTrap final : public testing::ScopedFakeTestPartResultReporter {
     const std::string path = result.file_name() != nullptr ? result.file_name() : "";
     const std::string line = std::to_string(result.line_number());
     const std::string message = path + ':' + line + '\n' + result.message();
-    if (CurrentStep::active == nullptr) {
+    if (model::CurrentStep::active == nullptr) {
       // As in a model's destructor. There is no step to fail, but a crash is a finding too.
       std::fprintf(stderr, "%s\n", message.c_str());
       std::abort();
     }
     // Lines move, so a record keeps the file alone.
-    CurrentStep::active->fail(Failure{std::string(expectation_property), message,
-                                      path.substr(path.rfind('/') + 1), line});
+    model::CurrentStep::active->fail(model::Failure{
+        std::string(model::expectation_property), message, path.substr(path.rfind('/') + 1), line});
   }
 };
 
@@ -95,4 +96,4 @@ inline Registration register_tests(Registration registration, std::string_view n
   return registration;
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

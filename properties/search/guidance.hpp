@@ -4,17 +4,17 @@
 #include <string_view>
 #include <vector>
 
-#include <simcheck/core/kernel/failure.hpp>
+#include <simcheck/core/kernel/model/failure.hpp>
 #include <simcheck/properties/search/recipe.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 
 /// What the `fuzz` command tells a model's fuzzer, in one argument that libFuzzer ignores.
 struct Guidance {
   static constexpr std::string_view flag = "--guidance=";
 
   Recipe recipe;
-  std::vector<Failure> known = {};
+  std::vector<model::Failure> known = {};
 
   // If these are set it does not fuzz. It shrinks the failure of the input in one file, under its
   // own sanitizers, and writes the findings to the other.
@@ -24,4 +24,4 @@ struct Guidance {
   SIMCHECK_FIELDS(recipe, known, input_file, findings_file)
 };
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

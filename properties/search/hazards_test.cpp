@@ -10,7 +10,7 @@
 #include <simcheck/properties/search/crash.hpp>
 #include <simcheck/properties/search/summary.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 namespace {
 
 /// A model that does whatever a test has put here, once the keys 1, 2 and 3 are pressed in a row.
@@ -39,7 +39,8 @@ CampaignReport campaign_with(std::function<void(Step&)> harm, const CampaignOpti
 }
 
 /// The only finding, which must have shrunk to the three keys.
-Failure shrunk_failure(std::function<void(Step&)> harm, const CampaignOptions& options = {}) {
+model::Failure shrunk_failure(std::function<void(Step&)> harm,
+                              const CampaignOptions& options = {}) {
   const CampaignReport report = campaign_with(std::move(harm), options);
   EXPECT_EQ(report.findings.size(), 1U) << describe(report);
   const Finding& finding = report.findings.at(0);
@@ -154,13 +155,13 @@ TEST(Nondeterminism, EachUsualCauseIsReportedWithTheFirstStepThatDiffers) {
     std::map<std::uint64_t, int> by_hashed_address;
     for (int i = 0; i < 16; ++i) {
       const int* const object = heap.emplace_back(std::make_unique<int>()).get();
-      by_hashed_address[scramble(reinterpret_cast<std::uintptr_t>(object))] = i;
+      by_hashed_address[base::scramble(reinterpret_cast<std::uintptr_t>(object))] = i;
     }
     for (const auto& [address, i] : by_hashed_address) step.output("visit", i);
   };
   for (void (*cause)(Step&) : {+static_counter, +real_clock, +order_by_address}) {
-    const Failure failure = shrunk_failure(cause);
-    EXPECT_EQ(failure.property, replay_property);
+    const model::Failure failure = shrunk_failure(cause);
+    EXPECT_EQ(failure.property, model::replay_property);
     EXPECT_THAT(failure.message, testing::StartsWith("step 3 went differently"));
   }
 }
@@ -179,4 +180,4 @@ TEST(Verdicts, WhatTheRunsCouldNotShowIsInconclusive) {
 }
 
 }  // namespace
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

@@ -3,7 +3,7 @@
 
 #include <simcheck/properties/search/interrupt.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 namespace {
 
 std::atomic<bool> interrupt_seen = false;
@@ -22,4 +22,4 @@ bool interrupted() { return interrupt_seen; }
 
 void interrupt() { interrupt_seen = true; }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

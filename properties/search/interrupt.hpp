@@ -1,6 +1,6 @@
 #pragma once
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 
 /// From now on the first Ctrl-C or SIGTERM only asks searches to stop, so that they can keep what
 /// they have found. The second ends the program.
@@ -11,4 +11,4 @@ bool interrupted();
 /// As if one of those had come.
 void interrupt();
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

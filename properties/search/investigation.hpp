@@ -7,7 +7,7 @@
 #include <simcheck/properties/search/finding.hpp>
 #include <simcheck/properties/search/sandbox.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 
 struct InvestigationOptions {
   std::vector<std::string> settings = {};  // Fields of the plan that stay as they are.
@@ -18,11 +18,12 @@ struct InvestigationOptions {
 
 struct Investigation {
   Finding finding;
-  std::vector<Record> others;  // Different failures that shrinking met.
+  std::vector<run::Record> others;  // Different failures that shrinking met.
 };
 
 /// Confirms a failure in a fresh worker, shrinks it and traces the result. If it does not repeat,
 /// the finding is the record as it came, marked nondeterministic.
-Investigation investigate(Sandbox& sandbox, Record failing, const InvestigationOptions& options);
+Investigation investigate(Sandbox& sandbox, run::Record failing,
+                          const InvestigationOptions& options);
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

@@ -1,16 +1,16 @@
-#include <simcheck/core/kernel/from_value.hpp>
-#include <simcheck/core/kernel/scanner.hpp>
+#include <simcheck/core/kernel/fields/from_value.hpp>
+#include <simcheck/core/kernel/fields/scanner.hpp>
 #include <simcheck/properties/search/journal.hpp>
 
 // A line for the set-up, then a line for each step. A step that changes is written again.
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 
-void Journal::begin(const Setup& setup) {
+void Journal::begin(const run::Setup& setup) {
   spool_->resize(0);
   spool_->append(show(setup) + '\n');
 }
 
-void Journal::after_step(Run& run) {
+void Journal::after_step(run::Run& run) {
   if (run.steps().empty()) {
     begin({run.setup().model, run.setup().bug, run.type().drop_script(run.setup().plan)});
   } else if (run.steps().back().preempts) {
@@ -18,16 +18,16 @@ void Journal::after_step(Run& run) {
   }
 }
 
-void Journal::write_step(const Run& run) { spool_->append(show(run.steps().back()) + '\n'); }
+void Journal::write_step(const run::Run& run) { spool_->append(show(run.steps().back()) + '\n'); }
 
-Record Journal::read(const Spool& spool) {
+run::Record Journal::read(const Spool& spool) {
   std::string text = spool.tail();
   text.resize(text.rfind('\n') + 1);
-  Scanner scanner(text);
-  Record record;
+  fields::Scanner scanner(text);
+  run::Record record;
   if (scanner.next_line()) from_value(scanner.value(), record.setup);
   while (scanner.next_line()) {
-    RecordedStep step;
+    run::RecordedStep step;
     from_value(scanner.value(), step);
     record.steps.resize(step.id - 1);
     record.steps.push_back(std::move(step));
@@ -35,4 +35,4 @@ Record Journal::read(const Spool& spool) {
   return record;
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

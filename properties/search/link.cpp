@@ -2,7 +2,7 @@
 
 #include <simcheck/properties/search/link.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 
 Link::Link(Channel messages, Spool page, Spool steps, Spool printed)
     : channel(std::move(messages)),
@@ -18,4 +18,4 @@ Link::Link(Channel messages, Spool page, Spool steps, Spool printed)
 
 void Link::Unmap::operator()(Vitals* vitals) const { ::munmap(vitals, sizeof(Vitals)); }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

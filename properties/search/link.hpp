@@ -4,15 +4,15 @@
 #include <cstdint>
 #include <memory>
 
-#include <simcheck/core/kernel/instance.hpp>
+#include <simcheck/core/kernel/model/instance.hpp>
 #include <simcheck/properties/search/channel.hpp>
 #include <simcheck/properties/search/crash.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 
 /// What a worker and its search both see at once.
 struct Vitals {
-  Pulse pulse;
+  model::Heartbeat heartbeat;
   std::atomic<std::uint64_t> run;  // The run in progress.
   std::atomic<bool> stop;          // The search's wish that the worker end its task early.
   CrashNote crash;
@@ -39,4 +39,4 @@ class Link {
   std::unique_ptr<Vitals, Unmap> vitals_;
 };
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

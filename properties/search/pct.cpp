@@ -2,7 +2,7 @@
 
 #include <simcheck/properties/search/pct.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 namespace {
 
 /// An action without an actor, such as `read 0`, most likely belongs to what it names first.
@@ -69,4 +69,4 @@ const Action* PctScheduler::pick(const Actions& enabled) {
   return picked;
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

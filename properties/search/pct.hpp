@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <vector>
 
-#include <simcheck/core/kernel/scheduler.hpp>
-#include <simcheck/core/kernel/word_map.hpp>
+#include <simcheck/core/kernel/base/word_map.hpp>
+#include <simcheck/core/kernel/model/scheduler.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 
 /// Probabilistic concurrency testing (Burckhardt and others, ASPLOS 2010).
 ///
@@ -36,7 +36,7 @@ class PctScheduler final : public Scheduler {
   std::uint64_t steps_;
   std::uint64_t taken_ = 0;
   std::vector<std::uint64_t> change_points_;  // At step [i], the priority drops to i + 1.
-  WordMap<std::uint64_t> priorities_;         // 0 until one is drawn.
+  base::WordMap<std::uint64_t> priorities_;   // 0 until one is drawn.
 };
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

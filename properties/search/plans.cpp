@@ -2,22 +2,23 @@
 
 #include <algorithm>
 
-#include <simcheck/core/kernel/errors.hpp>
-#include <simcheck/core/kernel/scanner.hpp>
+#include <simcheck/core/kernel/base/errors.hpp>
+#include <simcheck/core/kernel/fields/scanner.hpp>
 #include <simcheck/properties/search/generator.hpp>
 #include <simcheck/properties/search/plans.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 namespace {
 
-bool is_generated(const Shape& shape) {
-  if (!shape.generated || shape.kind == Shape::Kind::opaque) return false;
-  return shape.kind != Shape::Kind::object || std::ranges::any_of(shape.parts, is_generated);
+bool is_generated(const fields::Shape& shape) {
+  if (!shape.generated || shape.kind == fields::Shape::Kind::opaque) return false;
+  return shape.kind != fields::Shape::Kind::object ||
+         std::ranges::any_of(shape.parts, is_generated);
 }
 
-bool agree_where_fixed(const Value& one, const Value& other, const Shape& shape) {
+bool agree_where_fixed(const Value& one, const Value& other, const fields::Shape& shape) {
   if (!shape.shrunk) return one == other;
-  if (shape.kind != Shape::Kind::object) return true;
+  if (shape.kind != fields::Shape::Kind::object) return true;
   for (std::size_t i = 0; i < shape.parts.size(); ++i) {
     if (!agree_where_fixed(one.items[i], other.items[i], shape.parts[i])) return false;
   }
@@ -25,9 +26,9 @@ bool agree_where_fixed(const Value& one, const Value& other, const Shape& shape)
 }
 
 /// Text needs no quotes here, since the shell has already made it one argument.
-Value setting_value(std::string_view text, const Shape& shape) {
-  const bool verbatim = shape.kind == Shape::Kind::text && !text.starts_with('"');
-  return verbatim ? Value::atom(std::string(text)) : parse_value(text);
+Value setting_value(std::string_view text, const fields::Shape& shape) {
+  const bool verbatim = shape.kind == fields::Shape::Kind::text && !text.starts_with('"');
+  return verbatim ? Value::atom(std::string(text)) : fields::parse_value(text);
 }
 
 }  // namespace
@@ -38,7 +39,7 @@ Plans::Plans(const Model& model, const std::vector<std::string>& settings)
     try {
       add_setting(text);
     } catch (const InputError& error) {
-      throw UsageError(fmt::format("--set {}: {}", excerpt(text), error.cause()));
+      throw base::UsageError(fmt::format("--set {}: {}", fields::excerpt(text), error.cause()));
     }
   }
 }
@@ -47,7 +48,7 @@ void Plans::add_setting(const std::string& text) {
   const std::size_t equals = text.find('=');
   if (equals == std::string::npos) throw InputError("expected KEY=VALUE");
   Setting setting;
-  Shape* shape = &shape_;
+  fields::Shape* shape = &shape_;
   const Value* value = &model_->type->default_plan;
   for (std::size_t begin = 0; begin <= equals;) {
     const std::size_t end = std::min(text.find('.', begin), equals);
@@ -66,10 +67,11 @@ void Plans::add_setting(const std::string& text) {
       names.reserve(value->items.size());
       for (const Value& known : value->items) names.push_back(known.key);
       throw InputError(
-          fmt::format("{} has no parameter {}; it has {}", model_->name, excerpt(name),
+          fmt::format("{} has no parameter {}; it has {}", model_->name, fields::excerpt(name),
                       names.empty() ? "none" : fmt::to_string(fmt::join(names, ", "))));
     }
-    if (shape->kind == Shape::Kind::object) shape = &shape->parts[member - value->items.data()];
+    if (shape->kind == fields::Shape::Kind::object)
+      shape = &shape->parts[member - value->items.data()];
     setting.path.push_back(member->key);
     value = member;
     begin = end + 1;
@@ -96,7 +98,7 @@ Value Plans::standard() const {
   try {
     return with_settings(model_->type->default_plan);
   } catch (const InputError& error) {
-    throw UsageError(fmt::format("{}: {}", model_->name, error.cause()));
+    throw base::UsageError(fmt::format("{}: {}", model_->name, error.cause()));
   }
 }
 
@@ -121,7 +123,7 @@ Value Plans::generate(std::uint64_t seed, int size) const {
       problem = error.cause();
     }
   }
-  throw UsageError(
+  throw base::UsageError(
       fmt::format("{}: {} (in each of {} generated plans)", model_->name, problem, attempts));
 }
 
@@ -135,4 +137,4 @@ bool Plans::resemble(const Value& plan) const {
   return false;
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

@@ -7,7 +7,7 @@
 
 #include <simcheck/properties/search/registry.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 
 /// A model's plans, with some fields fixed by settings such as `nodes=5` or `faults.crashes=0`.
 class Plans {
@@ -27,7 +27,7 @@ class Plans {
   [[nodiscard]] bool vary() const;
 
   /// The plan's shape, in which the settings are neither generated nor shrunk.
-  [[nodiscard]] const Shape& shape() const { return shape_; }
+  [[nodiscard]] const fields::Shape& shape() const { return shape_; }
 
   /// Whether a plan is for the same system as ours: it agrees on all that is never shrunk.
   [[nodiscard]] bool resemble(const Value& plan) const;
@@ -44,8 +44,8 @@ class Plans {
   [[nodiscard]] Value with_settings(Value plan) const;
 
   const Model* model_;
-  Shape shape_;
+  fields::Shape shape_;
   std::vector<Setting> settings_;
 };
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

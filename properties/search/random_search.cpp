@@ -6,7 +6,7 @@
 #include <simcheck/properties/search/interrupt.hpp>
 #include <simcheck/properties/search/random_search.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 namespace {
 
 std::uint64_t places_in_shard(const CampaignOptions& options) {
@@ -52,7 +52,7 @@ std::optional<std::uint64_t> RandomSearch::frontier() const {
   return spent_ ? std::nullopt : std::optional(run_at(merged_));
 }
 
-void RandomSearch::ignore(const Failure& failure) {
+void RandomSearch::ignore(const model::Failure& failure) {
   if (!has_seen(failure)) seen_.push_back(failure);
   if (failure.property == leak_property) leaks_ = LeakCheck::never;
 }
@@ -67,8 +67,9 @@ bool RandomSearch::out_of_time() const {
                            earlier_seconds_ + this_call_.seconds() >= *options_->seconds);
 }
 
-bool RandomSearch::has_seen(const Failure& failure) const {
-  return std::ranges::any_of(seen_, [&](const Failure& seen) { return seen.is_like(failure); });
+bool RandomSearch::has_seen(const model::Failure& failure) const {
+  return std::ranges::any_of(seen_,
+                             [&](const model::Failure& seen) { return seen.is_like(failure); });
 }
 
 std::optional<RandomSearch::Span> RandomSearch::take_span() {
@@ -141,7 +142,7 @@ void RandomSearch::collect(Lane& lane) {
 }
 
 void RandomSearch::collect_death(Lane& lane, Span span) {
-  const Failure failure = lane.worker.cause_of_death();
+  const model::Failure failure = lane.worker.cause_of_death();
   const std::uint64_t place = lane.worker.last_run() / options_->shard.count;
   lanes_.remove_if([&lane](const Lane& other) { return &other == &lane; });
 
@@ -198,4 +199,4 @@ void RandomSearch::report_progress() const {
                                  totals_.events, seconds));
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

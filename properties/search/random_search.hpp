@@ -9,11 +9,11 @@
 #include <simcheck/properties/search/campaign.hpp>
 #include <simcheck/properties/search/worker.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 
 struct Sighting {
   std::uint64_t run = 0;
-  Failure failure;
+  model::Failure failure;
 
   SIMCHECK_FIELDS(run, failure)
 };
@@ -33,7 +33,7 @@ class RandomSearch {
   [[nodiscard]] std::optional<std::uint64_t> frontier() const;
 
   /// Searches past failures like this one.
-  void ignore(const Failure& failure);
+  void ignore(const model::Failure& failure);
 
   /// Of the runs up to the last sighting, or of all once there are no more.
   [[nodiscard]] const Totals& totals() const { return totals_; }
@@ -56,7 +56,7 @@ class RandomSearch {
 
   [[nodiscard]] std::uint64_t run_at(std::uint64_t place) const;
   [[nodiscard]] bool out_of_time() const;
-  [[nodiscard]] bool has_seen(const Failure& failure) const;
+  [[nodiscard]] bool has_seen(const model::Failure& failure) const;
 
   std::optional<Span> take_span();
   void send(Lane& lane, Span span, bool check_leaks);
@@ -81,7 +81,7 @@ class RandomSearch {
   bool spent_ = false;
   std::uint64_t batch_size_ = 1;
   Totals totals_;
-  std::vector<Failure> seen_;
+  std::vector<model::Failure> seen_;
 
   LeakCheck leaks_ = LeakCheck::afterwards;
   std::optional<Sighting> unexplained_leak_;  // While the run that caused it is being hunted.
@@ -92,4 +92,4 @@ class RandomSearch {
   Stopwatch this_call_;
 };
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

@@ -1,6 +1,6 @@
 #include <simcheck/properties/search/recipe.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 
 void Totals::add(const Totals& more) {
   runs += more.runs;
@@ -8,7 +8,7 @@ void Totals::add(const Totals& more) {
   audited_runs += more.audited_runs;
   cut_off_runs += more.cut_off_runs;
 
-  const auto add_counts = [](Counts& sum, const Counts& counts) {
+  const auto add_counts = [](model::Counts& sum, const model::Counts& counts) {
     for (const auto& [name, count] : counts) sum[name] += count;
   };
   for (std::size_t kind = 0; kind < tally.properties.size(); ++kind) {
@@ -19,4 +19,4 @@ void Totals::add(const Totals& more) {
   add_counts(tally.gave_up, more.tally.gave_up);
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

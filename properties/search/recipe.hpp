@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include <simcheck/core/kernel/tally.hpp>
+#include <simcheck/core/kernel/model/tally.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 
 /// How random runs pick among enabled actions. `mixed` gives each run one of the other two.
 enum class Strategy : std::uint8_t { mixed, uniform, pct };
@@ -29,11 +29,11 @@ struct Totals {
   std::uint64_t events = 0;
   std::uint64_t audited_runs = 0;  // Those with round-trip and replay checks at every event.
   std::uint64_t cut_off_runs = 0;  // Those that reached the model's `max_steps`.
-  Tally tally;
+  model::Tally tally;
 
   void add(const Totals& more);
 
   SIMCHECK_FIELDS(runs, events, audited_runs, cut_off_runs, tally)
 };
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

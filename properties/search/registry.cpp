@@ -3,11 +3,11 @@
 #include <map>
 #include <stdexcept>
 
-#include <simcheck/core/kernel/errors.hpp>
+#include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/properties/search/registry.hpp>
 
 namespace simcheck {
-namespace detail {
+namespace detail::search {
 namespace {
 
 std::map<std::string, Model, std::less<>>& registry() {
@@ -18,16 +18,16 @@ std::map<std::string, Model, std::less<>>& registry() {
 std::string unknown_model(std::string_view name) {
   std::vector<std::string> names;
   for (const Model* model : all_models()) names.push_back(model->name);
-  return fmt::format("unknown model {}: this program has {}", excerpt(name),
+  return fmt::format("unknown model {}: this program has {}", fields::excerpt(name),
                      names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", ")));
 }
 
 }  // namespace
 
-Model& add_model(std::string_view name, const ModelType& type) {
+Model& add_model(std::string_view name, const model::ModelType& type) {
   if (name.empty() || find_model(name) != nullptr) {
     throw std::logic_error(
-        fmt::format("simcheck: the model name {} is empty or taken", excerpt(name)));
+        fmt::format("simcheck: the model name {} is empty or taken", fields::excerpt(name)));
   }
   Model& model = registry()[std::string(name)];
   model.name = name;
@@ -43,14 +43,14 @@ std::vector<const Model*> all_models() {
 
 const Model* find_model(std::string_view name) {
   for (const auto& [known, model] : registry()) {
-    if (equal_ignoring_case(known, name)) return &model;
+    if (fields::equal_ignoring_case(known, name)) return &model;
   }
   return nullptr;
 }
 
 const Model& model_named(std::string_view name) {
   const Model* model = find_model(name);
-  if (model == nullptr) throw UsageError(unknown_model(name));
+  if (model == nullptr) throw base::UsageError(unknown_model(name));
   return *model;
 }
 
@@ -66,11 +66,11 @@ std::string bug_named(const Model& model, std::string_view name) {
     const std::size_t bug = model.type->bug_number(name);
     return bug == 0 ? "" : model.type->bugs[bug - 1];
   } catch (const InputError& error) {
-    throw UsageError(fmt::format("{}: {}", model.name, error.cause()));
+    throw base::UsageError(fmt::format("{}: {}", model.name, error.cause()));
   }
 }
 
-const Model& resolve(Setup& setup) {
+const Model& resolve(run::Setup& setup) {
   const Model* model = find_model(setup.model);
   if (model == nullptr) throw InputError(unknown_model(setup.model));
   const std::size_t bug = model->type->bug_number(setup.bug);
@@ -80,7 +80,7 @@ const Model& resolve(Setup& setup) {
   return *model;
 }
 
-}  // namespace detail
+}  // namespace detail::search
 
 Registration& Registration::summary(std::string text) {
   model_->summary = std::move(text);

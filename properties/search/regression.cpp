@@ -2,37 +2,39 @@
 
 #include <algorithm>
 
-#include <simcheck/core/kernel/errors.hpp>
+#include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/properties/search/corpus.hpp>
 #include <simcheck/properties/search/registry.hpp>
 #include <simcheck/properties/search/regression.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 namespace {
 
-bool is_built_in(const Failure& failure) {
-  return is_fatal(failure) || failure.property == round_trip_property ||
-         failure.property == replay_property || failure.property == exception_property ||
-         failure.property == expectation_property || failure.property == deadlock_property;
+bool is_built_in(const model::Failure& failure) {
+  return is_fatal(failure) || failure.property == model::round_trip_property ||
+         failure.property == model::replay_property ||
+         failure.property == model::exception_property ||
+         failure.property == model::expectation_property ||
+         failure.property == model::deadlock_property;
 }
 
-bool lists(const Tally& tally, const std::string& property) {
-  return std::ranges::any_of(tally.properties, [&](const Counts& names) {
+bool lists(const model::Tally& tally, const std::string& property) {
+  return std::ranges::any_of(tally.properties, [&](const model::Counts& names) {
     return names.find(Word::intern(property)) != nullptr;
   });
 }
 
-bool fails_as_recorded(const Record& record, const Record& happened) {
+bool fails_as_recorded(const run::Record& record, const run::Record& happened) {
   return happened.failure && (!record.failure || record.failure->is_like(*happened.failure));
 }
 
 }  // namespace
 
 const std::string& name_of(Standing standing) {
-  return enumerator_names<Standing>().at(static_cast<std::size_t>(standing));
+  return fields::enumerator_names<Standing>().at(static_cast<std::size_t>(standing));
 }
 
-std::string describe_divergence(const Record& record, const Outcome& outcome) {
+std::string describe_divergence(const run::Record& record, const run::Outcome& outcome) {
   const std::size_t first = outcome.skipped.front();
   return fmt::format("diverged at step {}: {} is not enabled; {} of {} steps were skipped",
                      first + 1, record.steps[first].action.text(), outcome.skipped.size(),
@@ -40,7 +42,7 @@ std::string describe_divergence(const Record& record, const Outcome& outcome) {
 }
 
 RecordReport Regressions::check(const std::string& path) {
-  Record record;
+  run::Record record;
   try {
     record = load_record(path);
   } catch (const InputError& error) {
@@ -57,14 +59,15 @@ RecordReport Regressions::check(const std::string& path) {
   if (report.standing == Standing::passed && planted) {
     // The same steps must do no harm to the correct system.
     record.setup.bug.clear();
-    Record happened = sandbox_.replay({record}).record;
+    run::Record happened = sandbox_.replay({record}).record;
     if (happened.failure) return report_failure(path, std::move(happened), "without its bug");
   }
   return report;
 }
 
-RecordReport Regressions::check_expected_failure(const std::string& path, const Record& record) {
-  Outcome outcome = sandbox_.replay({record});
+RecordReport Regressions::check_expected_failure(const std::string& path,
+                                                 const run::Record& record) {
+  run::Outcome outcome = sandbox_.replay({record});
   if (fails_as_recorded(record, outcome.record)) {
     RecordReport report{path, record.known ? Standing::known : Standing::passed,
                         record.known.value_or("")};
@@ -83,7 +86,7 @@ RecordReport Regressions::check_expected_failure(const std::string& path, const 
   if (!record.known) {
     RecordReport report{path, Standing::failed,
                         fmt::format("it no longer fails with the bug {} on", record.setup.bug)};
-    Record near = sandbox_.search_around(record).record;
+    run::Record near = sandbox_.search_around(record).record;
     if (fails_as_recorded(record, near)) report.renewed = std::move(near);
     return report;
   }
@@ -97,15 +100,15 @@ RecordReport Regressions::check_expected_failure(const std::string& path, const 
   return report;
 }
 
-RecordReport Regressions::check_expected_pass(const std::string& path, const Record& record) {
-  Outcome outcome = sandbox_.replay({record});
+RecordReport Regressions::check_expected_pass(const std::string& path, const run::Record& record) {
+  run::Outcome outcome = sandbox_.replay({record});
   if (outcome.record.failure) return report_failure(path, std::move(outcome.record));
   if (!states_property(record)) {
     return {path, Standing::stale, fmt::format("nothing states {}", record.failure->property)};
   }
   if (!outcome.skipped.empty()) {
     const std::string note = describe_divergence(record, outcome);
-    Record near = sandbox_.search_around(record).record;
+    run::Record near = sandbox_.search_around(record).record;
     if (near.failure) return report_failure(path, std::move(near), note + "; a run near it fails");
     return {path, Standing::diverged, note, {}, record_afresh(record, outcome)};
   }
@@ -119,7 +122,7 @@ RecordReport Regressions::check_expected_pass(const std::string& path, const Rec
   return {path};
 }
 
-RecordReport Regressions::report_failure(const std::string& path, Record happened,
+RecordReport Regressions::report_failure(const std::string& path, run::Record happened,
                                          std::string note) {
   Finding finding{.original_events = happened.steps.size(), .path = path, .from_corpus = true};
   finding.trace = sandbox_.trace(happened);
@@ -128,23 +131,24 @@ RecordReport Regressions::report_failure(const std::string& path, Record happene
 }
 
 /// The steps that can still be taken, without the calm tail. It still names what it guards against.
-Record Regressions::record_afresh(const Record& record, const Outcome& outcome) {
+run::Record Regressions::record_afresh(const run::Record& record, const run::Outcome& outcome) {
   const std::uint64_t steps = record.steps.size() - outcome.skipped.size();
-  Record fresh = sandbox_.replay({record, steps, true}).record;
+  run::Record fresh = sandbox_.replay({record, steps, true}).record;
   fresh.failure = record.failure;
   fresh.known = record.known;
   return fresh;
 }
 
-bool Regressions::states_property(const Record& record) {
+bool Regressions::states_property(const run::Record& record) {
   if (!record.failure || is_built_in(*record.failure)) return true;
   const std::string& property = record.failure->property;
   const Recipe recipe{record.setup.model};
   const auto [survey, is_first] = surveys_.try_emplace(recipe.model);
   if (is_first) survey->second = sandbox_.survey({recipe});
   if (survey->second && lists(*survey->second, property)) return true;
-  const std::optional<Tally> own = sandbox_.survey({{recipe.model, record.setup.bug}, record});
+  const std::optional<model::Tally> own =
+      sandbox_.survey({{recipe.model, record.setup.bug}, record});
   return !own || lists(*own, property);
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

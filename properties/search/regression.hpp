@@ -8,7 +8,7 @@
 #include <simcheck/properties/search/finding.hpp>
 #include <simcheck/properties/search/sandbox.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 
 /// How a record of the corpus stands with today's code.
 enum class Standing : std::uint8_t {
@@ -28,7 +28,7 @@ struct RecordReport {
   std::optional<Finding> finding = {};
 
   /// What `corpus update` writes in its place, if it no longer replays exactly.
-  std::optional<Record> renewed = {};
+  std::optional<run::Record> renewed = {};
 };
 
 const std::string& name_of(Standing standing);
@@ -41,17 +41,17 @@ class Regressions {
   RecordReport check(const std::string& path);
 
  private:
-  RecordReport check_expected_failure(const std::string& path, const Record& record);
-  RecordReport check_expected_pass(const std::string& path, const Record& record);
-  RecordReport report_failure(const std::string& path, Record happened, std::string note = {});
-  Record record_afresh(const Record& record, const Outcome& outcome);
-  bool states_property(const Record& record);
+  RecordReport check_expected_failure(const std::string& path, const run::Record& record);
+  RecordReport check_expected_pass(const std::string& path, const run::Record& record);
+  RecordReport report_failure(const std::string& path, run::Record happened, std::string note = {});
+  run::Record record_afresh(const run::Record& record, const run::Outcome& outcome);
+  bool states_property(const run::Record& record);
 
   Sandbox sandbox_;
-  std::map<std::string, std::optional<Tally>> surveys_;  // By model.
+  std::map<std::string, std::optional<model::Tally>> surveys_;  // By model.
 };
 
 /// "step 3, deliver n1 n2 Vote, is not enabled", and how many more were skipped.
-std::string describe_divergence(const Record& record, const Outcome& outcome);
+std::string describe_divergence(const run::Record& record, const run::Outcome& outcome);
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

@@ -6,12 +6,12 @@
 #include <variant>
 #include <vector>
 
-#include <simcheck/core/kernel/replay.hpp>
+#include <simcheck/core/kernel/run/replay.hpp>
 #include <simcheck/properties/search/recipe.hpp>
 #include <simcheck/shrink/shrink.hpp>
 
 // What a search asks of its workers. They travel as the text of their field lists.
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 
 /// Looking for leaks is slow, so a search looks after each run only once it knows of one.
 enum class LeakCheck : std::uint8_t { never, afterwards, each_run };
@@ -20,7 +20,7 @@ enum class LeakCheck : std::uint8_t { never, afterwards, each_run };
 struct BatchRequest {
   struct Reply {
     Totals totals;
-    std::optional<Failure> failure;  // Of the last run.
+    std::optional<model::Failure> failure;  // Of the last run.
 
     SIMCHECK_FIELDS(totals, failure)
   };
@@ -29,7 +29,7 @@ struct BatchRequest {
   std::uint64_t first = 0;
   std::uint64_t count = 0;
   std::uint64_t stride = 1;
-  std::vector<Failure> seen;
+  std::vector<model::Failure> seen;
   LeakCheck leaks = LeakCheck::never;
 
   SIMCHECK_FIELDS(recipe, first, count, stride, seen, leaks)
@@ -37,7 +37,7 @@ struct BatchRequest {
 
 /// One run of a campaign again, this time with a record.
 struct RerunRequest {
-  using Reply = Outcome;
+  using Reply = run::Outcome;
 
   Recipe recipe;
   std::uint64_t run = 0;
@@ -49,9 +49,9 @@ struct RerunRequest {
 
 /// A replay with whichever checks the record's failure needs.
 struct ReplayRequest {
-  using Reply = Outcome;
+  using Reply = run::Outcome;
 
-  Record record;
+  run::Record record;
   std::optional<std::uint64_t> max_steps = {};
   bool keep_passing_steps = false;
   bool journal = false;
@@ -61,18 +61,18 @@ struct ReplayRequest {
 
 /// A brief search among runs that resemble a record. The reply is the first that fails, if any.
 struct VaryRequest {
-  using Reply = Outcome;
+  using Reply = run::Outcome;
 
-  Record record;
+  run::Record record;
 
   SIMCHECK_FIELDS(record)
 };
 
 /// The whole of shrinking, which is much faster within one worker.
 struct ShrinkRequest {
-  using Reply = Shrunk;
+  using Reply = shrink::Shrunk;
 
-  Record record;
+  run::Record record;
   std::vector<std::string> settings;
   double seconds = 0;
 
@@ -83,7 +83,7 @@ struct ShrinkRequest {
 struct TraceRequest {
   using Reply = std::string;
 
-  Record record;
+  run::Record record;
   bool with_states = false;
 
   SIMCHECK_FIELDS(record, with_states)
@@ -91,10 +91,10 @@ struct TraceRequest {
 
 /// The properties and faults that a few runs meet, and the record if there is one.
 struct SurveyRequest {
-  using Reply = Tally;
+  using Reply = model::Tally;
 
   Recipe recipe;
-  std::optional<Record> record = {};
+  std::optional<run::Record> record = {};
 
   SIMCHECK_FIELDS(recipe, record)
 };
@@ -107,4 +107,4 @@ inline constexpr std::string_view reply_key = "reply";
 inline constexpr std::string_view usage_error_key = "usage-error";
 inline constexpr std::string_view error_key = "error";
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

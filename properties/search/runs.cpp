@@ -3,7 +3,7 @@
 #include <simcheck/properties/search/pct.hpp>
 #include <simcheck/properties/search/runs.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 namespace {
 
 std::uint64_t cube_root(std::uint64_t number) {
@@ -16,16 +16,16 @@ bool is_cube(std::uint64_t number) {
 }
 
 /// Follows the record with a few steps left out or thrown in, then goes on at random.
-Outcome run_near(const ModelType& type, const Record& record, std::uint64_t seed,
-                 RunOptions options) {
+run::Outcome run_near(const model::ModelType& type, const run::Record& record, std::uint64_t seed,
+                      run::RunOptions options) {
   constexpr int detours = 3;
   constexpr std::uint64_t extra_steps = 20;
   options.max_steps = (record.steps.size() * (detours + 1)) + extra_steps;
   Scheduler scheduler(seed);
   const Ratio seldom = {1, record.steps.size() + 1};
-  Run run(type, record.setup, std::move(options));
+  run::Run run(type, record.setup, std::move(options));
   run.start();
-  for (const RecordedStep& step : record.steps) {
+  for (const run::RecordedStep& step : record.steps) {
     if (scheduler.random().flip(seldom)) continue;
     if (run.can_step() && scheduler.random().flip(seldom)) run.step_at_random(scheduler);
     for (auto left = scheduler.random().between(0, detours);
@@ -35,7 +35,7 @@ Outcome run_near(const ModelType& type, const Record& record, std::uint64_t seed
   }
   while (run.can_step()) run.step_at_random(scheduler);
   run.end_if_idle();
-  return outcome_of(run);
+  return run::outcome_of(run);
 }
 
 }  // namespace
@@ -47,17 +47,17 @@ Runs::Runs(Recipe recipe)
   if (!plans_.vary()) only_plan_ = plans_.standard();
 }
 
-Setup Runs::setup(std::uint64_t number) const {
+run::Setup Runs::setup(std::uint64_t number) const {
   const auto size = static_cast<int>(number % (Plans::full_size + 1));
-  const std::uint64_t seed = combine(combine(recipe_.seed, Word("plan").key()), number);
+  const std::uint64_t seed = base::combine(base::combine(recipe_.seed, Word("plan").key()), number);
   return {model_->name, recipe_.bug, only_plan_ ? *only_plan_ : plans_.generate(seed, size)};
 }
 
 std::unique_ptr<Scheduler> Runs::scheduler(std::uint64_t number) const {
-  const std::uint64_t seed = combine(scramble(recipe_.seed), number);
+  const std::uint64_t seed = base::combine(base::scramble(recipe_.seed), number);
   // A model that draws its own actions knows better than priorities do which are realistic.
   const bool suits_pct = model_->type->preemptive || !model_->type->has_draw;
-  const bool pct = recipe_.strategy == Strategy::mixed ? suits_pct && scramble(seed) % 2 == 1
+  const bool pct = recipe_.strategy == Strategy::mixed ? suits_pct && base::scramble(seed) % 2 == 1
                                                        : recipe_.strategy == Strategy::pct;
   if (pct) return std::make_unique<PctScheduler>(seed);
   return std::make_unique<Scheduler>(seed);
@@ -66,7 +66,7 @@ std::unique_ptr<Scheduler> Runs::scheduler(std::uint64_t number) const {
 /// The bytes of snapshots that a run may write; 0 if it is not in the audited sample. The sample
 /// thins out while each run's share grows, so audits stay a small part of a campaign of any length.
 std::uint64_t Runs::audit_budget(std::uint64_t number) const {
-  if (recipe_.thorough || model_->thorough) return unlimited_audit;
+  if (recipe_.thorough || model_->thorough) return run::unlimited_audit;
   // The first has room to be audited whole, even if its states are large.
   if (number == 0) return std::uint64_t{64} << 20;
   constexpr std::uint64_t least_budget = std::uint64_t{256} << 10;
@@ -77,84 +77,88 @@ std::uint64_t Runs::audit_budget(std::uint64_t number) const {
   return least_budget + (runs_since_last * earned_by_a_run);
 }
 
-Audit Runs::audited(std::uint64_t number, RunOptions options) const {
-  const Setup chosen = setup(number);
-  const Execution execute = [&](RunOptions watched) {
-    return run_at_random(*model_->type, chosen, *scheduler(number), std::move(watched));
+run::Audit Runs::audited(std::uint64_t number, run::RunOptions options) const {
+  const run::Setup chosen = setup(number);
+  const run::Execution execute = [&](run::RunOptions watched) {
+    return run::run_at_random(*model_->type, chosen, *scheduler(number), std::move(watched));
   };
-  return audit(*model_->type, execute, std::move(options), audit_budget(number));
+  return run::audit(*model_->type, execute, std::move(options), audit_budget(number));
 }
 
-Outcome Runs::record(std::uint64_t number, RunOptions options) const {
+run::Outcome Runs::record(std::uint64_t number, run::RunOptions options) const {
   return audited(number, std::move(options)).outcome;
 }
 
-Outcome Runs::follow(const Genome& genome, RunOptions options,
-                     const std::function<void(Run&)>& after_step) const {
+run::Outcome Runs::follow(const Genome& genome, run::RunOptions options,
+                          const std::function<void(run::Run&)>& after_step) const {
   Scheduler chance(genome.rates);
-  Run run(*model_->type, setup(genome.plan), std::move(options));
+  run::Run run(*model_->type, setup(genome.plan), std::move(options));
   run.start(&chance);
   while (run.can_step()) {
-    chance.random() = Random(scramble(genome.gene(run.events())));
+    chance.random() = Random(base::scramble(genome.gene(run.events())));
     if (run.step_at_random(chance) && !run.failure() && after_step) after_step(run);
   }
   run.end_if_idle();
-  return outcome_of(run);
+  return run::outcome_of(run);
 }
 
-std::optional<Failure> Runs::perform(std::uint64_t number, Totals& totals, Pulse& pulse,
-                                     bool listing) const {
-  RunOptions options{
-      .listing = listing || is_cube(number), .tally = &totals.tally, .pulse = &pulse};
-  const auto add = [&totals](std::uint64_t events, bool ended, std::optional<Failure> failure) {
+std::optional<model::Failure> Runs::perform(std::uint64_t number, Totals& totals,
+                                            model::Heartbeat& heartbeat, bool listing) const {
+  run::RunOptions options{
+      .listing = listing || is_cube(number), .tally = &totals.tally, .heartbeat = &heartbeat};
+  const auto add = [&totals](std::uint64_t events, bool ended,
+                             std::optional<model::Failure> failure) {
     ++totals.runs;
     totals.events += events;
     totals.cut_off_runs += ended || failure ? 0 : 1;
     return failure;
   };
   if (!listing && audit_budget(number) > 0) {
-    const Audit result = audited(number, std::move(options));
+    const run::Audit result = audited(number, std::move(options));
     totals.audited_runs += result.complete ? 1 : 0;
     return add(result.outcome.events, result.outcome.ended, result.outcome.record.failure);
   }
   options.recording = false;
   const std::unique_ptr<Scheduler> chance = scheduler(number);
-  Run run(*model_->type, setup(number), std::move(options));
-  run.race(*chance);
+  run::Run run(*model_->type, setup(number), std::move(options));
+  run.run_unrecorded(*chance);
   return add(run.events(), run.ended(), run.failure());
 }
 
-Outcome replay_for_failure(const ModelType& type, const Record& record, RunOptions options) {
-  const Execution execute = [&](RunOptions watched) {
+run::Outcome replay_for_failure(const model::ModelType& type, const run::Record& record,
+                                run::RunOptions options) {
+  const run::Execution execute = [&](run::RunOptions watched) {
     return replay(type, record, std::move(watched));
   };
-  const bool needs_audit = record.failure && (record.failure->property == round_trip_property ||
-                                              record.failure->property == replay_property);
-  return needs_audit ? audit(type, execute, std::move(options)).outcome
+  const bool needs_audit =
+      record.failure && (record.failure->property == model::round_trip_property ||
+                         record.failure->property == model::replay_property);
+  return needs_audit ? run::audit(type, execute, std::move(options)).outcome
                      : execute(std::move(options));
 }
 
-Runner validating(const ModelType& type, Runner run) {
+shrink::Runner validating(const model::ModelType& type, shrink::Runner run) {
   // Most candidates keep the plan of the one before.
   return [&type, run = std::move(run), valid = Value()](
-             const Record& candidate,
-             std::optional<std::uint64_t> max_steps) mutable -> std::optional<Record> {
+             const run::Record& candidate,
+             std::optional<std::uint64_t> max_steps) mutable -> std::optional<run::Record> {
     if (candidate.setup.plan == valid) return run(candidate, max_steps);
     try {
       valid = type.complete_plan(candidate.setup.plan);
     } catch (const InputError&) {
       return std::nullopt;
     }
-    Record completed = candidate;
+    run::Record completed = candidate;
     completed.setup.plan = valid;
     return run(completed, max_steps);
   };
 }
 
-Outcome search_around(const ModelType& type, const Record& record, const RunOptions& options) {
+run::Outcome search_around(const model::ModelType& type, const run::Record& record,
+                           const run::RunOptions& options) {
   constexpr std::uint64_t most_runs = 300;
   constexpr std::uint64_t most_events = 30'000;
-  Outcome outcome;
+  run::Outcome outcome;
   for (std::uint64_t seed = 0, events = 0;
        seed < most_runs && events < most_events && !outcome.record.failure; ++seed) {
     outcome = run_near(type, record, seed, options);
@@ -163,4 +167,4 @@ Outcome search_around(const ModelType& type, const Record& record, const RunOpti
   return outcome;
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

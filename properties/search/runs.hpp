@@ -4,13 +4,13 @@
 #include <memory>
 #include <optional>
 
-#include <simcheck/core/kernel/audit.hpp>
+#include <simcheck/core/kernel/run/audit.hpp>
 #include <simcheck/properties/search/genome.hpp>
 #include <simcheck/properties/search/plans.hpp>
 #include <simcheck/properties/search/recipe.hpp>
 #include <simcheck/shrink/shrink.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 
 /// The numbered runs of a campaign, in this process. Each depends on the recipe and its number
 /// alone.
@@ -19,22 +19,22 @@ class Runs {
   explicit Runs(Recipe recipe);
 
   /// Carries out a run as fast as it can be, and adds it to the totals.
-  std::optional<Failure> perform(std::uint64_t number, Totals& totals, Pulse& pulse,
-                                 bool listing = false) const;
+  std::optional<model::Failure> perform(std::uint64_t number, Totals& totals,
+                                        model::Heartbeat& heartbeat, bool listing = false) const;
 
   /// The same run with a record, and checked for replay equality.
-  [[nodiscard]] Outcome record(std::uint64_t number, RunOptions options) const;
+  [[nodiscard]] run::Outcome record(std::uint64_t number, run::RunOptions options) const;
 
   /// The run that a fuzzer's input stands for. `after_step` sees each state that has not failed.
-  Outcome follow(const Genome& genome, RunOptions options,
-                 const std::function<void(Run&)>& after_step = {}) const;
+  run::Outcome follow(const Genome& genome, run::RunOptions options,
+                      const std::function<void(run::Run&)>& after_step = {}) const;
 
-  [[nodiscard]] Setup setup(std::uint64_t number) const;
+  [[nodiscard]] run::Setup setup(std::uint64_t number) const;
 
  private:
   [[nodiscard]] std::unique_ptr<Scheduler> scheduler(std::uint64_t number) const;
   [[nodiscard]] std::uint64_t audit_budget(std::uint64_t number) const;
-  [[nodiscard]] Audit audited(std::uint64_t number, RunOptions options) const;
+  [[nodiscard]] run::Audit audited(std::uint64_t number, run::RunOptions options) const;
 
   Recipe recipe_;
   const Model* model_;
@@ -43,12 +43,14 @@ class Runs {
 };
 
 /// Replays a record with the checks that could show its failure again.
-Outcome replay_for_failure(const ModelType& type, const Record& record, RunOptions options = {});
+run::Outcome replay_for_failure(const model::ModelType& type, const run::Record& record,
+                                run::RunOptions options = {});
 
 /// A runner for the shrinker, which hands `run` only candidates with valid and complete plans.
-Runner validating(const ModelType& type, Runner run);
+shrink::Runner validating(const model::ModelType& type, shrink::Runner run);
 
 /// Looks for a failure among runs that follow a record loosely. Returns the last that it tried.
-Outcome search_around(const ModelType& type, const Record& record, const RunOptions& options);
+run::Outcome search_around(const model::ModelType& type, const run::Record& record,
+                           const run::RunOptions& options);
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

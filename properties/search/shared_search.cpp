@@ -1,13 +1,13 @@
 #include <algorithm>
 
-#include <simcheck/core/kernel/scanner.hpp>
+#include <simcheck/core/kernel/fields/scanner.hpp>
 #include <simcheck/properties/search/interrupt.hpp>
 #include <simcheck/properties/search/shared_search.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 namespace {
 
-CampaignOptions share_of(CampaignOptions options, const Ranks& ranks) {
+CampaignOptions share_of(CampaignOptions options, const ranks::Ranks& ranks) {
   options.shard.index += options.shard.count * ranks.rank();
   options.shard.count *= ranks.size();
   if (options.jobs == 0) options.jobs = ranks.share_of_cores(available_cores());
@@ -18,7 +18,7 @@ CampaignOptions share_of(CampaignOptions options, const Ranks& ranks) {
 template <class T>
 T from_another_rank(const std::string& text) {
   T object;
-  simcheck::from_value(parse_value(text), object);
+  simcheck::from_value(fields::parse_value(text), object);
   return object;
 }
 
@@ -39,7 +39,7 @@ std::optional<Sighting> SharedSearch::next() {
   }
 }
 
-void SharedSearch::ignore(const Failure& failure) {
+void SharedSearch::ignore(const model::Failure& failure) {
   search_.ignore(failure);
   order_.ignore.push_back(failure);
 }
@@ -58,7 +58,7 @@ void SharedSearch::assist() {
 
 bool SharedSearch::pass_on_order() {
   const auto order = from_another_rank<Order>(ranks_->broadcast(show(std::exchange(order_, {}))));
-  for (const Failure& failure : order.ignore) {
+  for (const model::Failure& failure : order.ignore) {
     search_.ignore(failure);
     if (held_ && held_->failure.is_like(failure)) held_.reset();
   }
@@ -91,4 +91,4 @@ Totals SharedSearch::gather_totals() {
   return totals;
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

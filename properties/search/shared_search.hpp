@@ -6,7 +6,7 @@
 #include <simcheck/properties/ranks/ranks.hpp>
 #include <simcheck/properties/search/random_search.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 
 /// A random search whose runs are shared among the options' ranks, if there are any. Sightings come
 /// in the order of their runs, so a campaign finds the same on any number of ranks.
@@ -19,7 +19,7 @@ class SharedSearch {
 
   /// As in RandomSearch.
   std::optional<Sighting> next();
-  void ignore(const Failure& failure);
+  void ignore(const model::Failure& failure);
 
   /// Dismisses the other ranks, and adds up the runs of all.
   Totals finish();
@@ -31,7 +31,7 @@ class SharedSearch {
   /// The leader's word before a round.
   struct Order {
     bool finish = false;
-    std::vector<Failure> ignore;
+    std::vector<model::Failure> ignore;
     SIMCHECK_FIELDS(finish, ignore)
   };
 
@@ -49,8 +49,8 @@ class SharedSearch {
   Standing search_a_round();
   Totals gather_totals();
 
-  Ranks alone_;
-  Ranks* ranks_;
+  ranks::Ranks alone_;
+  ranks::Ranks* ranks_;
   CampaignOptions options_;  // With this rank's shard.
   RandomSearch search_;
 
@@ -59,4 +59,4 @@ class SharedSearch {
   double round_seconds_ = 0.01;
 };
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

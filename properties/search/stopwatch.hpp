@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 
 /// Real time, for budgets and reports. It never reaches a run.
 class Stopwatch {
@@ -15,4 +15,4 @@ class Stopwatch {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

@@ -6,14 +6,14 @@
 #include <simcheck/core/codec/formats.hpp>
 #include <simcheck/properties/search/summary.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 namespace {
 
 std::string indented(std::string_view text) {
   std::string result;
   while (!text.empty()) {
     const std::string_view line = text.substr(0, text.find('\n'));
-    result += fmt::format("{}{}\n", line.empty() ? "" : "  ", printable(line));
+    result += fmt::format("{}{}\n", line.empty() ? "" : "  ", fields::printable(line));
     text.remove_prefix(std::min(text.size(), line.size() + 1));
   }
   return result;
@@ -41,14 +41,14 @@ std::string provenance(const Finding& finding) {
 std::string replay_line(const Finding& finding, const Wording& wording) {
   const std::string path = finding.path.starts_with('-') ? "./" + finding.path : finding.path;
   return fmt::format(
-      "Record: {}\nReplay: {} {}\n", printable(path), shell_word(program_invocation_name),
+      "Record: {}\nReplay: {} {}\n", fields::printable(path), shell_word(program_invocation_name),
       wording.replay_arguments ? wording.replay_arguments(finding) : "replay " + shell_word(path));
 }
 
 std::string coverage(const CampaignReport& report) {
   std::string text;
   const auto add_line = [&text](std::string_view label, const std::string& line) {
-    if (!line.empty()) text += fmt::format("  {}: {}\n", label, printable(line));
+    if (!line.empty()) text += fmt::format("  {}: {}\n", label, fields::printable(line));
   };
   if (report.records_replayed > 0)
     add_line("records replayed", std::to_string(report.records_replayed));
@@ -70,18 +70,19 @@ std::string coverage(const CampaignReport& report) {
 
 }  // namespace
 
-std::string describe(const Failure& failure) {
-  return fmt::format("FAILED {}{}\n{}", printable(failure.property),
-                     failure.site.empty() ? "" : ": " + printable(failure.site),
+std::string describe(const model::Failure& failure) {
+  return fmt::format("FAILED {}{}\n{}", fields::printable(failure.property),
+                     failure.site.empty() ? "" : ": " + fields::printable(failure.site),
                      indented(failure.message));
 }
 
 std::string describe(const Finding& finding, const Wording& wording) {
-  std::string text = fmt::format("{}: {}\n{}\n", printable(finding.record.setup.model),
+  std::string text = fmt::format("{}: {}\n{}\n", fields::printable(finding.record.setup.model),
                                  describe(finding.failure()), provenance(finding));
   if (wording.with_trace) text += finding.trace;
   // With the record in the log, a finding outlives a CI machine that is thrown away.
-  if (!finding.nondeterministic) text += '\n' + indented(write_record(finding.record)) + '\n';
+  if (!finding.nondeterministic)
+    text += '\n' + indented(codec::write_record(finding.record)) + '\n';
   if (!finding.path.empty()) text += replay_line(finding, wording);
   return text;
 }
@@ -93,11 +94,11 @@ std::string describe(const CampaignReport& report, const Wording& wording) {
       report.guided ? counted(report.runs, "guided run")
                     : counted(report.runs, "run") + " and " + counted(report.events, "event");
   return text + fmt::format("{}: {} after {} in {:.2f} s, with --seed {}\n{}",
-                            printable(report.model), name_of(report.verdict), work, report.seconds,
-                            report.seed, coverage(report));
+                            fields::printable(report.model), name_of(report.verdict), work,
+                            report.seconds, report.seed, coverage(report));
 }
 
-std::string describe(const Counts& counts) {
+std::string describe(const model::Counts& counts) {
   std::vector<std::string> items;
   for (const auto& [name, count] : counts)
     items.push_back(fmt::format("{} {}", name.text(), count));
@@ -112,17 +113,17 @@ std::string shell_word(std::string_view text) {
     return std::string(text);
   }
   // Only $'...' can spell a control character without printing it.
-  const bool escaped = printable(text) != text;
+  const bool escaped = fields::printable(text) != text;
   std::string quoted;
   for (const char byte : text) {
     if (escaped && (byte == '\'' || byte == '\\')) quoted += '\\';
     quoted += !escaped && byte == '\'' ? R"('\'')" : std::string(1, byte);
   }
-  return fmt::format("{}'{}'", escaped ? "$" : "", printable(quoted));
+  return fmt::format("{}'{}'", escaped ? "$" : "", fields::printable(quoted));
 }
 
 std::string_view name_of(Verdict verdict) {
-  return enumerator_names<Verdict>().at(static_cast<std::size_t>(verdict));
+  return fields::enumerator_names<Verdict>().at(static_cast<std::size_t>(verdict));
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

@@ -7,7 +7,7 @@
 #include <simcheck/properties/search/campaign.hpp>
 
 // Findings and campaigns in words, safe to print on a terminal.
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 
 struct Wording {
   bool with_trace = true;
@@ -23,14 +23,14 @@ std::string describe(const Finding& finding, const Wording& wording = {});
 std::string describe(const CampaignReport& report, const Wording& wording = {});
 
 /// The property, and under it the message.
-std::string describe(const Failure& failure);
+std::string describe(const model::Failure& failure);
 
 /// As in "crash 12, loss 40", in order of name.
-std::string describe(const Counts& counts);
+std::string describe(const model::Counts& counts);
 
 /// One word of a shell command, whatever it holds.
 std::string shell_word(std::string_view text);
 
 std::string_view name_of(Verdict verdict);
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

@@ -12,7 +12,7 @@
 #include <simcheck/properties/search/summary.hpp>
 #include <simcheck/properties/search/test_cases.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 namespace {
 
 /// Tests are registered before `main` has its arguments, so the system is asked for them.
@@ -24,7 +24,7 @@ std::optional<std::string> test_option(const std::string& name) {
   std::ifstream arguments("/proc/self/cmdline");
   for (std::string argument; std::getline(arguments, argument, '\0');) {
     const std::size_t equals = argument.find('=');
-    if (!equal_ignoring_case(argument.substr(0, equals), "--" + variable)) continue;
+    if (!fields::equal_ignoring_case(argument.substr(0, equals), "--" + variable)) continue;
     value = equals == std::string::npos ? "1" : argument.substr(equals + 1);
   }
   return value;
@@ -34,9 +34,10 @@ template <class Number>
 std::optional<Number> numeric_test_option(const std::string& name) {
   const std::optional<std::string> text = test_option(name);
   if (!text) return std::nullopt;
-  const std::optional<Number> number = parse_number<Number>(*text);
+  const std::optional<Number> number = fields::parse_number<Number>(*text);
   if (number && *number >= 0) return number;
-  throw UsageError(fmt::format("SIMCHECK_{}: expected a number, found {}", name, excerpt(*text)));
+  throw base::UsageError(
+      fmt::format("SIMCHECK_{}: expected a number, found {}", name, fields::excerpt(*text)));
 }
 
 CampaignOptions options_for_test(std::string corpus) {
@@ -78,15 +79,15 @@ Wording test_wording() {
 TestResult replay_as_test(const std::string& path) {
   if (under_debugger()) {
     // Once in this process, where its breakpoints are.
-    Record record = load_record(path);
+    run::Record record = load_record(path);
     replay_for_failure(*resolve(record.setup).type, record);
   }
   ForkServer server;
   const RecordReport report = Regressions(server).check(path);
   using enum Standing;
   return {report.standing != failed && report.standing != drifted && report.standing != unreadable,
-          fmt::format("{} {}{}{}\n{}", name_of(report.standing), printable(path),
-                      report.note.empty() ? "" : ": ", printable(report.note),
+          fmt::format("{} {}{}{}\n{}", name_of(report.standing), fields::printable(path),
+                      report.note.empty() ? "" : ": ", fields::printable(report.note),
                       report.finding ? describe(*report.finding, test_wording()) : "")};
 }
 
@@ -111,4 +112,4 @@ std::vector<TestCase> test_cases(const Model& model, const std::string& default_
   return cases;
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

@@ -7,7 +7,7 @@
 #include <simcheck/properties/search/registry.hpp>
 
 // A model as the tests of a unit-test framework, of which nothing here knows.
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 
 struct TestResult {
   bool passed = false;  // An inconclusive search has not.
@@ -24,4 +24,4 @@ struct TestCase {
 /// flag `--simcheck_seed=N`, or else from the variable SIMCHECK_SEED.
 std::vector<TestCase> test_cases(const Model& model, const std::string& default_corpus);
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

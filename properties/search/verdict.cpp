@@ -4,14 +4,14 @@
 #include <simcheck/properties/search/interrupt.hpp>
 
 // A pass must mean something: whatever the runs could not show makes a campaign inconclusive.
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 
 void judge(CampaignReport& report, const Model& model, const CampaignOptions& options) {
   report.doubts.clear();
   report.verdict = Verdict::failed;
   if (!report.findings.empty()) return;
 
-  const Tally& tally = report.tally;
+  const model::Tally& tally = report.tally;
   if (interrupted()) report.doubts.emplace_back("the search was interrupted");
   for (const auto& [name, count] : tally.properties_of(PropertyKind::sometimes)) {
     if (count > 0) continue;
@@ -38,4 +38,4 @@ void judge(CampaignReport& report, const Model& model, const CampaignOptions& op
   report.verdict = report.doubts.empty() ? Verdict::passed : Verdict::inconclusive;
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

@@ -5,13 +5,13 @@
 #include <ctime>
 #include <stdexcept>
 
-#include <simcheck/core/kernel/errors.hpp>
-#include <simcheck/core/kernel/scanner.hpp>
+#include <simcheck/core/kernel/base/errors.hpp>
+#include <simcheck/core/kernel/fields/scanner.hpp>
 #include <simcheck/properties/search/interrupt.hpp>
 #include <simcheck/properties/search/journal.hpp>
 #include <simcheck/properties/search/worker.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 
 Worker::Worker(ForkServer& server) : server_(&server), child_(server.spawn()) {}
 
@@ -25,7 +25,7 @@ Worker::~Worker() {
 void Worker::send(const Request& request, Patience patience) {
   patience_ = patience;
   since_last_look_ = {};
-  last_pulse_ = child_.link.vitals().pulse - 1;  // So that the first look sees progress.
+  last_pulse_ = child_.link.vitals().heartbeat - 1;  // So that the first look sees progress.
   child_.link.vitals().stop = interrupted();
   if (const auto* batch = std::get_if<BatchRequest>(&request)) {
     child_.link.vitals().run = batch->first;
@@ -53,8 +53,8 @@ bool Worker::hangs() {
   // A longer gap means that we were suspended or busy, which says nothing of the worker.
   constexpr double longest_gap = 0.1;
   const double gap = std::min(std::exchange(since_last_look_, {}).seconds(), longest_gap);
-  const std::uint64_t pulse = child_.link.vitals().pulse;
-  if (pulse != std::exchange(last_pulse_, pulse)) {
+  const std::uint64_t heartbeat = child_.link.vitals().heartbeat;
+  if (heartbeat != std::exchange(last_pulse_, heartbeat)) {
     still_seconds_ = 0;
     if (patience_.hurried) processor_seconds_at_pulse_ = processor_seconds();
     return false;
@@ -81,22 +81,23 @@ std::optional<Value> Worker::receive_value() {
     constexpr std::size_t output_bytes = std::size_t{64} << 10;
     const int status = server_->reap(child_.id);
     cause_of_death_ =
-        hung_ ? Failure{std::string(hang_property),
-                        fmt::format("a step did not end within {} seconds", patience_.seconds)}
-              : diagnose(child_.link.vitals().crash, status, child_.link.output.tail(output_bytes));
+        hung_
+            ? model::Failure{std::string(hang_property),
+                             fmt::format("a step did not end within {} seconds", patience_.seconds)}
+            : diagnose(child_.link.vitals().crash, status, child_.link.output.tail(output_bytes));
     return std::nullopt;
   }
-  Value reply = std::move(parse_value(*message).items.at(0));
-  if (reply.key == usage_error_key) throw UsageError(reply.text);
+  Value reply = std::move(fields::parse_value(*message).items.at(0));
+  if (reply.key == usage_error_key) throw base::UsageError(reply.text);
   if (reply.key == error_key) throw std::runtime_error(reply.text);
   return reply;
 }
 
-Outcome Worker::remains() const {
-  Outcome outcome{.record = Journal::read(child_.link.journal)};
+run::Outcome Worker::remains() const {
+  run::Outcome outcome{.record = Journal::read(child_.link.journal)};
   outcome.record.failure = cause_of_death();
   outcome.events = outcome.record.steps.size();
   return outcome;
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

@@ -4,12 +4,12 @@
 #include <optional>
 #include <vector>
 
-#include <simcheck/core/kernel/from_value.hpp>
+#include <simcheck/core/kernel/fields/from_value.hpp>
 #include <simcheck/properties/search/fork_server.hpp>
 #include <simcheck/properties/search/requests.hpp>
 #include <simcheck/properties/search/stopwatch.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::search {
 
 /// How long one step may take before it counts as a hang.
 struct Patience {
@@ -49,10 +49,10 @@ class Worker {
 
   // Of a worker that has died.
 
-  [[nodiscard]] const Failure& cause_of_death() const { return cause_of_death_.value(); }
+  [[nodiscard]] const model::Failure& cause_of_death() const { return cause_of_death_.value(); }
   [[nodiscard]] std::uint64_t last_run() const { return child_.link.vitals().run; }
   /// What the journal holds, failing by the cause of death.
-  [[nodiscard]] Outcome remains() const;
+  [[nodiscard]] run::Outcome remains() const;
 
  private:
   std::optional<Value> receive_value();
@@ -61,7 +61,7 @@ class Worker {
 
   ForkServer* server_;
   ForkServer::Child child_;
-  std::optional<Failure> cause_of_death_;
+  std::optional<model::Failure> cause_of_death_;
 
   // The watchdog.
   Patience patience_;
@@ -72,4 +72,4 @@ class Worker {
   bool hung_ = false;
 };
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::search

@@ -23,7 +23,7 @@ TEST(Text, IsNotEmpty) {
   EXPECT_TRUE(rc::check([](int number) { RC_ASSERT(!fmt::format("{}", number).empty()); }));
 }
 END
-compile=(seconds g++ -std=c++20 -O0 -c "-I$bin/include" "-I$root/properties/include")
+compile=(seconds g++ -std=c++20 -O0 -c "-I$bin/include" "-I$root/include")
 compare "seconds to compile the tutorial" \
   "$(thrice "${compile[@]}" "$root/examples/tutorial/project/inbox_test.cpp" | head -1)" \
   "the baseline" "$(thrice "${compile[@]}" baseline.cpp | head -1)"

@@ -1,11 +1,11 @@
-#include <simcheck/core/kernel/errors.hpp>
+#include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/properties/ranks/ranks.hpp>
 #include <simcheck/properties/search/fork_server.hpp>
 #include <simcheck/properties/search/interrupt.hpp>
 #include <simcheck/properties/search/plans.hpp>
 #include <simcheck/tools/commands/report.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::commands {
 namespace {
 
 class CheckCommand final : public Command {
@@ -13,7 +13,7 @@ class CheckCommand final : public Command {
   void declare(Arguments& arguments) override {
     constexpr std::uint64_t most_jobs = 1024;
     options_.corpus = "corpus";
-    options_.seed = fresh_seed();
+    options_.seed = search::fresh_seed();
     arguments.texts("MODEL", "", names_, "The models to check; by default, all");
     arguments.texts("--set", "KEY=VALUE", options_.settings, "Fix a parameter; repeatable");
     arguments.text("--bug", "NAME", options_.bug, "Switch on a planted bug");
@@ -29,7 +29,8 @@ class CheckCommand final : public Command {
     arguments.choice("--scheduler", options_.strategy, "How runs pick their steps");
     arguments.number("--jobs", options_.jobs, {1, most_jobs}, "Workers; by default, all cores");
     arguments.custom(
-        "--shard", "K/N", [this](const std::string& text) { options_.shard = parse_shard(text); },
+        "--shard", "K/N",
+        [this](const std::string& text) { options_.shard = search::parse_shard(text); },
         "Do part K, from 1, of N; give all parts the same --seed");
     arguments.flag("--mpi", mpi_, "Share the runs among the ranks of mpirun");
     arguments.text("--corpus", "DIR", options_.corpus,
@@ -44,13 +45,13 @@ class CheckCommand final : public Command {
   }
 
   Exit run() override {
-    const std::vector<const Model*> models = models_named(names_);
+    const std::vector<const search::Model*> models = search::models_named(names_);
     require_usable(models);
-    ForkServer server;
-    Ranks ranks = mpi_ ? Ranks::join() : Ranks();
+    search::ForkServer server;
+    ranks::Ranks ranks = mpi_ ? ranks::Ranks::join() : ranks::Ranks();
     options_.ranks = &ranks;
     options_.seed = ranks.sum(ranks.is_first() ? options_.seed : 0);
-    catch_interrupts();
+    search::catch_interrupts();
     ProgressLine progress;
     options_.progress = progress.callback();
     options_.shrink = !no_shrink_;
@@ -58,12 +59,12 @@ class CheckCommand final : public Command {
     options_.hang_seconds = hang_seconds_.value_or(options_.hang_seconds);
 
     Exit exit = Exit::passed;
-    for (const Model* model : models) {
-      const CampaignReport report = run_campaign(server, *model, options_);
+    for (const search::Model* model : models) {
+      const search::CampaignReport report = search::run_campaign(server, *model, options_);
       if (!ranks.is_first()) continue;
       progress.clear();
       output_.json ? print_json(json_of(report, output_))
-                   : print(describe(report, output_.wording()));
+                   : print(search::describe(report, output_.wording()));
       std::fflush(stdout);
       junit_.add(test_of("check", report, output_));
       exit = worse(exit, exit_of(report.verdict));
@@ -74,17 +75,18 @@ class CheckCommand final : public Command {
 
  private:
   /// Refuses now what would else be refused after the first models' searches.
-  void require_usable(const std::vector<const Model*>& models) const {
-    if (models.empty()) throw UsageError("this program has no model; add one with SIMCHECK_MODEL");
-    for (const Model* model : models) {
-      bug_named(*model, options_.bug);
-      const Plans plans(*model, options_.settings);
+  void require_usable(const std::vector<const search::Model*>& models) const {
+    if (models.empty())
+      throw base::UsageError("this program has no model; add one with SIMCHECK_MODEL");
+    for (const search::Model* model : models) {
+      search::bug_named(*model, options_.bug);
+      const search::Plans plans(*model, options_.settings);
     }
     junit_.require_new();
   }
 
   std::vector<std::string> names_;
-  CampaignOptions options_;
+  search::CampaignOptions options_;
   bool mpi_ = false;
   bool no_shrink_ = false;
   std::optional<double> shrink_seconds_;
@@ -97,4 +99,4 @@ SIMCHECK_COMMAND(CheckCommand, "check",
                  "Replay the corpus, search at random, then shrink and keep each failure");
 
 }  // namespace
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::commands

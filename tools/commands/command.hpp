@@ -17,9 +17,10 @@ class App;
 /// Adds a command to the program. A name with a space, as in "corpus check", is a subcommand.
 #define SIMCHECK_COMMAND(Type, name, help)                                       \
   [[maybe_unused]] static const bool SIMCHECK_DETAIL_UNIQUE(simcheck_command_) = \
-      ::simcheck::detail::add_command(name, help, [] { return std::make_unique<Type>(); })
+      ::simcheck::detail::commands::add_command(name, help,                      \
+                                                [] { return std::make_unique<Type>(); })
 
-namespace simcheck::detail {
+namespace simcheck::detail::commands {
 
 enum class Exit : std::uint8_t { passed, bad_input, bad_usage, failed, inconclusive };
 
@@ -61,7 +62,7 @@ class Arguments {
   /// An enumerator, by name.
   template <class Enum>
   void choice(const std::string& name, Enum& target, const std::string& help) {
-    const std::vector<std::string>& names = enumerator_names<Enum>();
+    const std::vector<std::string>& names = fields::enumerator_names<Enum>();
     custom(
         name, alternatives(names),
         [&target, &names](const std::string& text) {
@@ -94,4 +95,4 @@ class Command {
 bool add_command(const char* name, const char* help,
                  std::function<std::unique_ptr<Command>()> create);
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::commands

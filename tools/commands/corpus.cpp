@@ -5,12 +5,12 @@
 
 #include <simcheck/core/codec/files.hpp>
 #include <simcheck/core/codec/formats.hpp>
-#include <simcheck/core/kernel/errors.hpp>
+#include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/properties/search/corpus.hpp>
 #include <simcheck/properties/search/regression.hpp>
 #include <simcheck/tools/commands/report.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::commands {
 namespace {
 
 /// What the three corpus commands share: they replay every record, then act on how each stands.
@@ -23,15 +23,15 @@ class CorpusCommand : public Command {
   }
 
  protected:
-  [[nodiscard]] std::vector<RecordReport> check_records() const {
+  [[nodiscard]] std::vector<search::RecordReport> check_records() const {
     if (std::error_code ignored; !std::filesystem::is_directory(folder_, ignored)) {
       throw InputError("expected a corpus, but there is no such folder").in_file(folder_);
     }
-    ForkServer server;
-    Regressions regressions(server);
+    search::ForkServer server;
+    search::Regressions regressions(server);
     ProgressLine progress;
-    std::vector<RecordReport> reports;
-    const std::vector<std::string> paths = record_paths(folder_);
+    std::vector<search::RecordReport> reports;
+    const std::vector<std::string> paths = search::record_paths(folder_);
     for (const std::string& path : paths) {
       progress.show(fmt::format("record {} of {}", reports.size() + 1, paths.size()));
       reports.push_back(regressions.check(path));
@@ -40,12 +40,13 @@ class CorpusCommand : public Command {
   }
 
   /// Prints a line about a record, or adds an object to `listed`.
-  void list(const std::string& word, const RecordReport& report) {
+  void list(const std::string& word, const search::RecordReport& report) {
     listed_.push_back({{"record", report.path}, {"status", word}, {"note", report.note}});
     if (output_.json) return;
-    const bool names_file = report.standing == Standing::unreadable;
-    print(printable(fmt::format("{:<10} {}{}{}\n", word, names_file ? "" : report.path,
-                                names_file || report.note.empty() ? "" : ": ", report.note)));
+    const bool names_file = report.standing == search::Standing::unreadable;
+    print(
+        fields::printable(fmt::format("{:<10} {}{}{}\n", word, names_file ? "" : report.path,
+                                      names_file || report.note.empty() ? "" : ": ", report.note)));
   }
 
   void conclude(Json json, const std::string& text) const {
@@ -72,45 +73,46 @@ class CorpusCheckCommand final : public CorpusCommand {
   Exit run() override {
     junit_.require_new();
     Exit exit = Exit::passed;
-    std::map<Standing, std::size_t> counts;
-    std::vector<Finding> findings;
-    const std::vector<RecordReport> reports = check_records();
-    for (const RecordReport& report : reports) {
+    std::map<search::Standing, std::size_t> counts;
+    std::vector<search::Finding> findings;
+    const std::vector<search::RecordReport> reports = check_records();
+    for (const search::RecordReport& report : reports) {
       ++counts[report.standing];
       exit = worse(exit, exit_for(report.standing));
-      if (output().json || report.standing != Standing::passed || !report.note.empty()) {
-        list(name_of(report.standing), report);
+      if (output().json || report.standing != search::Standing::passed || !report.note.empty()) {
+        list(search::name_of(report.standing), report);
       }
       const std::string details =
-          report.finding ? describe(*report.finding, output().wording()) : "";
+          report.finding ? search::describe(*report.finding, output().wording()) : "";
       if (!output().json && report.finding) print(details + '\n');
       if (report.finding) findings.push_back(*report.finding);
       junit_.add({"corpus", report.path, verdict_for(exit_for(report.standing)), 0,
-                  name_of(report.standing), report.note + details});
+                  search::name_of(report.standing), report.note + details});
     }
     std::string text =
         fmt::format("corpus: {} record{}", reports.size(), reports.size() == 1 ? "" : "s");
     for (const auto& [standing, count] : counts) {
-      text += fmt::format(", {} {}", count, name_of(standing));
+      text += fmt::format(", {} {}", count, search::name_of(standing));
     }
-    conclude({{"verdict", name_of(verdict_for(exit))}, {"failures", json_of(findings, output())}},
+    conclude({{"verdict", search::name_of(verdict_for(exit))},
+              {"failures", json_of(findings, output())}},
              text);
     junit_.write();
     return exit;
   }
 
  private:
-  [[nodiscard]] Exit exit_for(Standing standing) const {
-    using enum Standing;
+  [[nodiscard]] Exit exit_for(search::Standing standing) const {
+    using enum search::Standing;
     if (standing == failed) return Exit::failed;
     if (standing == drifted || standing == unreadable) return Exit::bad_input;
     return strict_ && (standing == diverged || standing == stale) ? Exit::inconclusive
                                                                   : Exit::passed;
   }
 
-  static Verdict verdict_for(Exit exit) {
-    if (exit == Exit::passed) return Verdict::passed;
-    return exit == Exit::inconclusive ? Verdict::inconclusive : Verdict::failed;
+  static search::Verdict verdict_for(Exit exit) {
+    if (exit == Exit::passed) return search::Verdict::passed;
+    return exit == Exit::inconclusive ? search::Verdict::inconclusive : search::Verdict::failed;
   }
 
   bool strict_ = false;
@@ -122,15 +124,16 @@ class CorpusUpdateCommand final : public CorpusCommand {
   Exit run() override {
     Exit exit = Exit::passed;
     std::size_t updated = 0;
-    for (const RecordReport& report : check_records()) {
+    for (const search::RecordReport& report : check_records()) {
       if (report.renewed) {
-        replace_file(report.path, write_record(*report.renewed));
+        codec::replace_file(report.path, codec::write_record(*report.renewed));
         list("updated", report);
         ++updated;
-      } else if (report.standing != Standing::passed && report.standing != Standing::known) {
-        list(name_of(report.standing), report);
-        if (report.standing == Standing::failed) exit = Exit::failed;
-        if (report.standing == Standing::unreadable) exit = worse(exit, Exit::bad_input);
+      } else if (report.standing != search::Standing::passed &&
+                 report.standing != search::Standing::known) {
+        list(search::name_of(report.standing), report);
+        if (report.standing == search::Standing::failed) exit = Exit::failed;
+        if (report.standing == search::Standing::unreadable) exit = worse(exit, Exit::bad_input);
       }
     }
     conclude({{"updated", updated}}, fmt::format("corpus: {} updated", updated));
@@ -148,15 +151,15 @@ class CorpusPruneCommand final : public CorpusCommand {
   Exit run() override {
     Exit exit = Exit::passed;
     std::size_t useless = 0;
-    for (RecordReport& report : check_records()) {
-      if (report.standing == Standing::unreadable) {
-        list(name_of(report.standing), report);
+    for (search::RecordReport& report : check_records()) {
+      if (report.standing == search::Standing::unreadable) {
+        list(search::name_of(report.standing), report);
         exit = Exit::bad_input;
         continue;
       }
-      const bool stale = report.standing == Standing::stale;
+      const bool stale = report.standing == search::Standing::stale;
       if (!stale && !is_duplicate(report)) continue;
-      list(stale ? name_of(report.standing) : "duplicate", report);
+      list(stale ? search::name_of(report.standing) : "duplicate", report);
       if (delete_) std::filesystem::remove(report.path);
       ++useless;
     }
@@ -167,12 +170,12 @@ class CorpusPruneCommand final : public CorpusCommand {
   }
 
  private:
-  bool is_duplicate(RecordReport& report) {
-    Record record = load_record(report.path);
-    resolve(record.setup);
+  bool is_duplicate(search::RecordReport& report) {
+    run::Record record = search::load_record(report.path);
+    search::resolve(record.setup);
     // A `known` line is somebody's decision, which a copy without it cannot stand in for.
-    const auto [first, is_first] =
-        first_paths_.try_emplace({story_hash(record), record.known.has_value()}, report.path);
+    const auto [first, is_first] = first_paths_.try_emplace(
+        {search::story_hash(record), record.known.has_value()}, report.path);
     report.note = "the same as " + first->second;
     return !is_first;
   }
@@ -187,4 +190,4 @@ SIMCHECK_COMMAND(CorpusPruneCommand, "corpus prune",
                  "List duplicates, and records whose model or property is gone");
 
 }  // namespace
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::commands

@@ -4,12 +4,12 @@
 #include <cstdio>
 #include <map>
 
-#include <simcheck/core/kernel/errors.hpp>
+#include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/tools/commands/command.hpp>
 #include <simcheck/tools/commands/dispatch.hpp>
 
 // The only file that sees CLI11: the arguments of commands, and the choice among them.
-namespace simcheck::detail {
+namespace simcheck::detail::commands {
 namespace {
 
 struct CommandEntry {
@@ -35,7 +35,7 @@ CLI::App& add_to(CLI::App& program, const std::string& name, const std::string& 
 }
 
 Exit complain(std::string_view message, Exit exit) {
-  fmt::print(stderr, "simcheck: {}\n", printable(message));
+  fmt::print(stderr, "simcheck: {}\n", fields::printable(message));
   return exit;
 }
 
@@ -60,7 +60,7 @@ Exit dispatch(int argc, const char* const* argv) {
     program.exit(request);
     return Exit::passed;
   } catch (const CLI::ParseError& error) {
-    throw UsageError(fmt::format("{}; see --help", error.what()));
+    throw base::UsageError(fmt::format("{}; see --help", error.what()));
   }
   for (const auto& [app, command] : commands) {
     if (app->parsed()) return command->run();
@@ -75,7 +75,7 @@ Exit run_program(int argc, const char* const* argv) {
     if (std::fflush(stdout) != 0)
       return complain("cannot write to standard output", Exit::bad_input);
     return exit;
-  } catch (const UsageError& error) {
+  } catch (const base::UsageError& error) {
     return complain(error.what(), Exit::bad_usage);
   } catch (const std::bad_alloc&) {
     return complain("out of memory", Exit::bad_input);
@@ -122,8 +122,8 @@ void Arguments::custom(const std::string& name, const std::string& placeholder,
   const auto named_parse = [name, parse](const std::string& text) {
     try {
       parse(text);
-    } catch (const UsageError& error) {
-      throw UsageError(fmt::format("{}: {}", name, error.what()));
+    } catch (const base::UsageError& error) {
+      throw base::UsageError(fmt::format("{}: {}", name, error.what()));
     }
   };
   app_->add_option_function<std::string>(name, named_parse, help)->type_name(placeholder);
@@ -133,18 +133,20 @@ void Arguments::seconds(const std::string& name, std::optional<double>& target,
                         const std::string& help) {
   const auto parse = [&target](const std::string& text) {
     constexpr double longest = 1e9;
-    target = parse_number<double>(text);
+    target = fields::parse_number<double>(text);
     const bool usable = target && *target > 0 && *target <= longest;
-    if (!usable) throw UsageError("expected a positive number of seconds, found " + excerpt(text));
+    if (!usable)
+      throw base::UsageError("expected a positive number of seconds, found " +
+                             fields::excerpt(text));
   };
   custom(name, "SECONDS", parse, help);
 }
 
 std::uint64_t Arguments::whole_number(const std::string& text, Bounds bounds) {
-  const auto number = parse_number<std::uint64_t>(text);
+  const auto number = fields::parse_number<std::uint64_t>(text);
   if (number && *number >= bounds.low && *number <= bounds.high) return *number;
-  throw UsageError(fmt::format("expected a whole number from {} to {}, found {}", bounds.low,
-                               bounds.high, excerpt(text)));
+  throw base::UsageError(fmt::format("expected a whole number from {} to {}, found {}", bounds.low,
+                                     bounds.high, fields::excerpt(text)));
 }
 
 std::string Arguments::alternatives(const std::vector<std::string>& names) {
@@ -153,9 +155,10 @@ std::string Arguments::alternatives(const std::vector<std::string>& names) {
 
 std::size_t Arguments::position(const std::string& text, const std::vector<std::string>& names) {
   for (std::size_t i = 0; i < names.size(); ++i) {
-    if (equal_ignoring_case(names[i], text)) return i;
+    if (fields::equal_ignoring_case(names[i], text)) return i;
   }
-  throw UsageError(fmt::format("expected {}, found {}", alternatives(names), excerpt(text)));
+  throw base::UsageError(
+      fmt::format("expected {}, found {}", alternatives(names), fields::excerpt(text)));
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::commands

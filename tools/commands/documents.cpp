@@ -1,37 +1,39 @@
 #include <simcheck/core/codec/files.hpp>
 #include <simcheck/core/codec/formats.hpp>
-#include <simcheck/core/queue/simlab.hpp>
+#include <simcheck/core/systems/queue/simlab.hpp>
 #include <simcheck/tools/commands/documents.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::commands {
 
 Document::Document(std::string path)
-    : path_(std::move(path)), text_(read_file(path_, simlab::max_file_bytes)) {}
+    : path_(std::move(path)), text_(codec::read_file(path_, simlab::max_file_bytes)) {}
 
 bool Document::is_simlab() const {
-  return parse([](std::string_view text) { return has_header(text, "SIMLAB_"); });
+  return parse([](std::string_view text) { return codec::has_header(text, "SIMLAB_"); });
 }
 
-Setup Document::plan() const {
+run::Setup Document::plan() const {
   return parse([](std::string_view text) {
-    Setup setup = read_plan(text);
-    resolve(setup);
+    run::Setup setup = codec::read_plan(text);
+    search::resolve(setup);
     return setup;
   });
 }
 
-Snapshot Document::snapshot() const {
+run::Snapshot Document::snapshot() const {
   return parse([](std::string_view text) {
-    Snapshot snapshot = read_snapshot(text);
-    resolve(snapshot.setup);
+    run::Snapshot snapshot = codec::read_snapshot(text);
+    search::resolve(snapshot.setup);
     return snapshot;
   });
 }
 
-Record Document::record() const {
+run::Record Document::record() const {
   return parse([](std::string_view text) {
-    Record record = has_header(text, "SIMCHECK_PLAN") ? Record{read_plan(text)} : read_record(text);
-    resolve(record.setup);
+    run::Record record = codec::has_header(text, "SIMCHECK_PLAN")
+                             ? run::Record{codec::read_plan(text)}
+                             : codec::read_record(text);
+    search::resolve(record.setup);
     return record;
   });
 }
@@ -41,4 +43,4 @@ Exit print_simlab(std::string_view result, const Output& output) {
   return Exit::passed;
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::commands

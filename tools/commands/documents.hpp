@@ -3,10 +3,10 @@
 #include <string>
 #include <string_view>
 
-#include <simcheck/core/kernel/errors.hpp>
+#include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/tools/commands/report.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::commands {
 
 /// A plan, record or snapshot that the user named, in either family of formats. Each error that
 /// its members throw names the file.
@@ -19,15 +19,15 @@ class Document {
 
   template <class Read>
   [[nodiscard]] auto parse(const Read& read) const {
-    return blaming(path_, [&] { return read(std::string_view(text_)); });
+    return base::blaming(path_, [&] { return read(std::string_view(text_)); });
   }
 
   // These have a known model and a valid plan.
 
-  [[nodiscard]] Setup plan() const;
-  [[nodiscard]] Snapshot snapshot() const;
+  [[nodiscard]] run::Setup plan() const;
+  [[nodiscard]] run::Snapshot snapshot() const;
   /// A plan counts as a record without steps.
-  [[nodiscard]] Record record() const;
+  [[nodiscard]] run::Record record() const;
 
   [[nodiscard]] const std::string& path() const { return path_; }
 
@@ -39,4 +39,4 @@ class Document {
 /// Prints what a command on a version 1 file gave.
 Exit print_simlab(std::string_view result, const Output& output);
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::commands

@@ -1,6 +1,6 @@
 #include <fmt/ranges.h>
 
-#include <simcheck/core/kernel/errors.hpp>
+#include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/properties/explore/explore.hpp>
 #include <simcheck/properties/explore/trap.hpp>
 #include <simcheck/properties/ranks/ranks.hpp>
@@ -13,21 +13,22 @@
 #include <simcheck/tools/commands/report.hpp>
 #include <simcheck/tools/commands/sizes.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::commands {
 namespace {
 
-std::string progress_text(const Progress& progress) {
+std::string progress_text(const explore::Progress& progress) {
   return fmt::format("{} states, {:.0f} a second, depth {}, frontier {}", progress.states,
                      static_cast<double>(progress.states) / progress.seconds, progress.depth,
                      progress.frontier);
 }
 
-std::string_view traversal_name(Traversal traversal) {
-  return enumerator_names<Traversal>()[static_cast<std::size_t>(traversal)];
+std::string_view traversal_name(explore::Traversal traversal) {
+  return fields::enumerator_names<explore::Traversal>()[static_cast<std::size_t>(traversal)];
 }
 
-std::string method_text(const ExploreReport& report, const ExploreOptions& options) {
-  if (report.traversal == Traversal::rerun) {
+std::string method_text(const explore::ExploreReport& report,
+                        const explore::ExploreOptions& options) {
+  if (report.traversal == explore::Traversal::rerun) {
     return fmt::format("{} runs, {} partial-order reduction", report.runs,
                        report.reduced ? "with" : "without");
   }
@@ -39,16 +40,18 @@ std::string method_text(const ExploreReport& report, const ExploreOptions& optio
                             *report.collision_odds);
 }
 
-std::string exploration_text(const std::string& model, const ExploreReport& report,
-                             const ExploreOptions& options, const Output& output) {
-  std::string text = report.finding ? describe(*report.finding, output.wording()) + '\n' : "";
+std::string exploration_text(const std::string& model, const explore::ExploreReport& report,
+                             const explore::ExploreOptions& options, const Output& output) {
+  std::string text =
+      report.finding ? search::describe(*report.finding, output.wording()) + '\n' : "";
   text += fmt::format("{}: {} after {}{} states and {} transitions, to depth {}, in {:.2f} s\n",
-                      printable(model), name_of(report.verdict), report.complete ? "all " : "",
-                      report.states, report.transitions, report.depth, report.seconds);
+                      fields::printable(model), search::name_of(report.verdict),
+                      report.complete ? "all " : "", report.states, report.transitions,
+                      report.depth, report.seconds);
   const auto add_line = [&text](std::string_view label, const std::string& line) {
-    if (!line.empty()) text += fmt::format("  {}: {}\n", label, printable(line));
+    if (!line.empty()) text += fmt::format("  {}: {}\n", label, fields::printable(line));
   };
-  const auto met = [](const Evidence::Counted& counts) {
+  const auto met = [](const explore::Evidence::Counted& counts) {
     std::vector<std::string> names;
     for (const auto& [name, count] : counts) {
       if (count > 0) names.push_back(name);
@@ -61,7 +64,7 @@ std::string exploration_text(const std::string& model, const ExploreReport& repo
   add_line("reached", met(report.evidence.sometimes));
   add_line(report.complete ? "never enabled" : "not enabled so far",
            fmt::to_string(fmt::join(report.never_enabled, ", ")));
-  if (report.verdict == Verdict::inconclusive && report.frontier > 0) {
+  if (report.verdict == search::Verdict::inconclusive && report.frontier > 0) {
     add_line("frontier", fmt::format("{} states were left to expand", report.frontier));
   }
   for (const std::string& warning : report.warnings) add_line("warning", warning);
@@ -69,10 +72,11 @@ std::string exploration_text(const std::string& model, const ExploreReport& repo
   return text;
 }
 
-Json exploration_json(const std::string& model, const ExploreReport& report, const Output& output) {
+Json exploration_json(const std::string& model, const explore::ExploreReport& report,
+                      const Output& output) {
   Json json;
   json["model"] = model;
-  json["verdict"] = name_of(report.verdict);
+  json["verdict"] = search::name_of(report.verdict);
   json["complete"] = report.complete;
   json["states"] = report.states;
   json["transitions"] = report.transitions;
@@ -84,7 +88,7 @@ Json exploration_json(const std::string& model, const ExploreReport& report, con
   json["search"] = traversal_name(report.traversal);
   json["reduced"] = report.reduced;
   json["frontier"] = report.frontier;
-  if (report.traversal == Traversal::rerun) json["runs"] = report.runs;
+  if (report.traversal == explore::Traversal::rerun) json["runs"] = report.runs;
   if (report.collision_odds) json["collision_odds"] = *report.collision_odds;
   json["faults"] = report.evidence.faults;
   json["sometimes"] = report.evidence.sometimes;
@@ -127,16 +131,17 @@ class ExploreCommand final : public Command {
 
   Exit run() override {
     if (every_order_ && options_.partial_order) {
-      throw UsageError("--every-order and --partial-order contradict each other");
+      throw base::UsageError("--every-order and --partial-order contradict each other");
     }
-    const Model& model = model_named(name_);
-    const Setup setup{model.name, bug_named(model, bug_), Plans(model, settings_).standard()};
+    const search::Model& model = search::model_named(name_);
+    const run::Setup setup{model.name, search::bug_named(model, bug_),
+                           search::Plans(model, settings_).standard()};
     junit_.require_new();
-    ForkServer server;
-    Ranks ranks = mpi_ ? Ranks::join() : Ranks();
-    catch_interrupts();
+    search::ForkServer server;
+    ranks::Ranks ranks = mpi_ ? ranks::Ranks::join() : ranks::Ranks();
+    search::catch_interrupts();
 
-    ExploreReport report = search(model, setup, ranks);
+    explore::ExploreReport report = search(model, setup, ranks);
     const std::uint64_t sent = ranks.sum(ranks.traffic().bytes);
     const std::uint64_t messages = ranks.sum(ranks.traffic().messages);
     if (!ranks.is_first()) return Exit::passed;
@@ -158,30 +163,35 @@ class ExploreCommand final : public Command {
   }
 
  private:
-  ExploreReport search(const Model& model, const Setup& setup, Ranks& ranks) {
-    const CrashTraps traps;
+  explore::ExploreReport search(const search::Model& model, const run::Setup& setup,
+                                ranks::Ranks& ranks) {
+    const explore::CrashTraps traps;
     ProgressLine line;
-    ExploreOptions options = options_;
+    explore::ExploreOptions options = options_;
     options.dynamic_reduction = !every_order_;
     if (mpi_) options.peers = &ranks;
     if (ranks.is_first()) {
-      options.progress = [&line](const Progress& progress) { line.show(progress_text(progress)); };
+      options.progress = [&line](const explore::Progress& progress) {
+        line.show(progress_text(progress));
+      };
     }
-    return explore(model, setup, options);
+    return explore::explore(model, setup, options);
   }
 
   /// A crash is named by a worker that dies of it, and a path that may be roundabout is shrunk.
-  void finish(Finding& finding, const ExploreReport& report, ForkServer& server) const {
-    const bool crashed = finding.failure().property == crash_property;
+  void finish(search::Finding& finding, const explore::ExploreReport& report,
+              search::ForkServer& server) const {
+    const bool crashed = finding.failure().property == search::crash_property;
     if (finding.nondeterministic || (report.shortest && !crashed)) return;
-    Sandbox sandbox(server);
-    Record record = finding.record;
+    search::Sandbox sandbox(server);
+    run::Record record = finding.record;
     if (crashed) {
-      const std::optional<Failure> named = sandbox.replay({record}).record.failure;
+      const std::optional<model::Failure> named = sandbox.replay({record}).record.failure;
       if (named) record.failure = named;
     }
-    Finding better =
-        investigate(sandbox, record, {.settings = settings_, .shrink = !report.shortest}).finding;
+    search::Finding better =
+        search::investigate(sandbox, record, {.settings = settings_, .shrink = !report.shortest})
+            .finding;
     better.minimal = better.minimal || report.shortest;
     better.original_events = finding.original_events;
     better.seconds_to_find = finding.seconds_to_find;
@@ -192,7 +202,7 @@ class ExploreCommand final : public Command {
   std::string bug_;
   std::vector<std::string> settings_;
   std::string corpus_ = "corpus";
-  ExploreOptions options_;
+  explore::ExploreOptions options_;
   bool every_order_ = false;
   bool mpi_ = false;
   Output output_;
@@ -203,4 +213,4 @@ SIMCHECK_COMMAND(ExploreCommand, "explore",
                  "Visit every state of a model, and keep the shortest failure");
 
 }  // namespace
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::commands

@@ -3,21 +3,21 @@
 #include <filesystem>
 
 #include <simcheck/core/codec/files.hpp>
-#include <simcheck/core/kernel/errors.hpp>
+#include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/properties/fuzzing/fuzzer.hpp>
 #include <simcheck/properties/search/campaign.hpp>
 #include <simcheck/properties/search/interrupt.hpp>
 #include <simcheck/tools/commands/fuzz_model.hpp>
 #include <simcheck/tools/commands/report.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::commands {
 namespace {
 
 std::string fuzzer_named(const std::string& target, bool is_model) {
-  const std::map<std::string, std::string> fuzzers = find_fuzzers();
+  const std::map<std::string, std::string> fuzzers = fuzzing::find_fuzzers();
   std::vector<std::string> names;
   for (const auto& [name, program] : fuzzers) {
-    if (equal_ignoring_case(name, target)) return program;
+    if (fields::equal_ignoring_case(name, target)) return program;
     names.push_back(name);
   }
   // The fuzzer of this name has several models.
@@ -29,8 +29,8 @@ std::string fuzzer_named(const std::string& target, bool is_model) {
   if (fuzzers.empty()) throw InputError(fmt::format("no fuzzer has been built.\n{}", how));
   const std::string_view naming =
       is_model ? " Name a model's fuzzer after it, or `models` if it has several." : "";
-  throw UsageError(fmt::format("no fuzzer {} has been built; these have: {}.{}\n{}",
-                               excerpt(target), fmt::join(names, ", "), naming, how));
+  throw base::UsageError(fmt::format("no fuzzer {} has been built; these have: {}.{}\n{}",
+                                     fields::excerpt(target), fmt::join(names, ", "), naming, how));
 }
 
 class FuzzCommand final : public Command {
@@ -38,8 +38,8 @@ class FuzzCommand final : public Command {
   void declare(Arguments& arguments) override {
     constexpr std::uint64_t most_jobs = 1024;
     constexpr std::uint64_t largest_int = std::numeric_limits<int>::max();  // libFuzzer's limit.
-    options_.seed = static_cast<std::uint32_t>(1 + (fresh_seed() % largest_int));
-    options_.jobs = available_cores();
+    options_.seed = static_cast<std::uint32_t>(1 + (search::fresh_seed() % largest_int));
+    options_.jobs = search::available_cores();
     arguments.required("TARGET", target_,
                        "A model, or a fuzz target such as plan, snapshot or record");
     arguments.texts("--set", "KEY=VALUE", campaign_.settings,
@@ -62,16 +62,16 @@ class FuzzCommand final : public Command {
 
   Exit run() override {
     constexpr double default_seconds = 60;
-    const Model* const model = find_model(target_);
+    const search::Model* const model = search::find_model(target_);
     if (model == nullptr && (!campaign_.settings.empty() || !campaign_.bug.empty())) {
-      throw UsageError(
-          fmt::format("--set and --bug are for models, and {} is none", excerpt(target_)));
+      throw base::UsageError(
+          fmt::format("--set and --bug are for models, and {} is none", fields::excerpt(target_)));
     }
     options_.program = fuzzer_named(target_, model != nullptr);
     junit_.require_new();
-    catch_interrupts();
+    search::catch_interrupts();
     options_.progress = [this](const std::string& line) { progress_.show(target_ + ": " + line); };
-    options_.interrupted = interrupted;
+    options_.interrupted = search::interrupted;
     if (!options_.runs && !options_.seconds) options_.seconds = default_seconds;
 
     const Exit exit = model != nullptr ? fuzz(*model) : fuzz_bytes();
@@ -80,15 +80,15 @@ class FuzzCommand final : public Command {
   }
 
  private:
-  Exit fuzz(const Model& model) {
+  Exit fuzz(const search::Model& model) {
     campaign_.corpus = corpus_;
     campaign_.progress = progress_.callback();
     std::optional<std::string> input;
-    if (!crash_file_.empty()) input = read_file(crash_file_, max_fuzz_input_bytes);
-    const CampaignReport report = fuzz_model(model, options_, campaign_, input);
+    if (!crash_file_.empty()) input = codec::read_file(crash_file_, fuzzing::max_fuzz_input_bytes);
+    const search::CampaignReport report = fuzz_model(model, options_, campaign_, input);
     progress_.clear();
     output_.json ? print_json(json_of(report, output_))
-                 : print(describe(report, output_.wording()));
+                 : print(search::describe(report, output_.wording()));
     junit_.add(test_of("fuzz", report, output_));
     return exit_of(report.verdict);
   }
@@ -98,7 +98,7 @@ class FuzzCommand final : public Command {
     options_.corpus = std::filesystem::path(corpus_) / "fuzz" / target_;
     search();
     progress_.clear();
-    if (report_.finding) kept_at_ = keep_finding(options_.corpus, *report_.finding);
+    if (report_.finding) kept_at_ = fuzzing::keep_finding(options_.corpus, *report_.finding);
 
     output_.json ? print_json(json()) : print(text());
     junit_.add({"fuzz", target_, verdict(), report_.seconds,
@@ -108,32 +108,34 @@ class FuzzCommand final : public Command {
 
   void search() {
     if (crash_file_.empty()) {
-      report_ = run_fuzzer(options_);
+      report_ = fuzzing::run_fuzzer(options_);
       return;
     }
     report_.runs = 1;
-    report_.finding = minimise_finding(options_, read_file(crash_file_, max_fuzz_input_bytes));
-    report_.interrupted = interrupted();
+    report_.finding = fuzzing::minimise_finding(
+        options_, codec::read_file(crash_file_, fuzzing::max_fuzz_input_bytes));
+    report_.interrupted = search::interrupted();
   }
 
-  [[nodiscard]] Verdict verdict() const {
-    if (report_.finding) return Verdict::failed;
-    return report_.interrupted ? Verdict::inconclusive : Verdict::passed;
+  [[nodiscard]] search::Verdict verdict() const {
+    if (report_.finding) return search::Verdict::failed;
+    return report_.interrupted ? search::Verdict::inconclusive : search::Verdict::passed;
   }
 
   [[nodiscard]] std::string text() const {
     std::string out = report_.finding ? text_of(*report_.finding) : "";
     if (!crash_file_.empty()) {
-      return out +
-             fmt::format("{}: {} on {}\n", target_, name_of(verdict()), printable(crash_file_));
+      return out + fmt::format("{}: {} on {}\n", target_, search::name_of(verdict()),
+                               fields::printable(crash_file_));
     }
     return out + fmt::format("{}: {}{}; {} runs in {:.1f} s, seed {}\n", target_,
-                             name_of(verdict()), report_.interrupted ? " (interrupted)" : "",
-                             report_.runs, report_.seconds, options_.seed);
+                             search::name_of(verdict()),
+                             report_.interrupted ? " (interrupted)" : "", report_.runs,
+                             report_.seconds, options_.seed);
   }
 
-  [[nodiscard]] std::string text_of(const FuzzFinding& finding) const {
-    std::string out = output_.no_trace ? "" : printable(finding.report) + '\n';
+  [[nodiscard]] std::string text_of(const fuzzing::FuzzFinding& finding) const {
+    std::string out = output_.no_trace ? "" : fields::printable(finding.report) + '\n';
     out += fmt::format("Found {} with {} bytes", finding.kind, finding.original_bytes);
     if (finding.repeats) {
       out += fmt::format(", minimised to {}{}:\n", finding.input.size(),
@@ -142,20 +144,20 @@ class FuzzCommand final : public Command {
       out += ", but that input passes when it runs alone:\n";
     }
     return out + fmt::format("  {}\nKept in {}\nRun it again with:\n  {} {}\n\n",
-                             spell(finding.input), printable(kept_at_),
-                             shell_word(options_.program),
-                             shell_word(std::filesystem::absolute(kept_at_).string()));
+                             fields::spell(finding.input), fields::printable(kept_at_),
+                             search::shell_word(options_.program),
+                             search::shell_word(std::filesystem::absolute(kept_at_).string()));
   }
 
   [[nodiscard]] Json json() const {
     Json json;
     json["target"] = target_;
-    json["verdict"] = name_of(verdict());
+    json["verdict"] = search::name_of(verdict());
     json["seed"] = options_.seed;
     json["runs"] = report_.runs;
     json["seconds"] = report_.seconds;
     json["failures"] = Json::array();
-    if (const std::optional<FuzzFinding>& finding = report_.finding) {
+    if (const std::optional<fuzzing::FuzzFinding>& finding = report_.finding) {
       Json& failure = json["failures"].emplace_back();
       failure["property"] = finding->kind;
       failure["input"] = kept_at_;
@@ -171,13 +173,13 @@ class FuzzCommand final : public Command {
   std::string target_;
   std::string corpus_ = "corpus";
   std::string crash_file_;
-  FuzzOptions options_;
-  CampaignOptions campaign_;
+  fuzzing::FuzzOptions options_;
+  search::CampaignOptions campaign_;
   ProgressLine progress_;
   Output output_;
   JunitFile junit_;
 
-  FuzzReport report_;
+  fuzzing::FuzzReport report_;
   std::string kept_at_;
 };
 
@@ -185,4 +187,4 @@ SIMCHECK_COMMAND(FuzzCommand, "fuzz",
                  "Run libFuzzer on a model or a reader, then minimise and keep what it finds");
 
 }  // namespace
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::commands

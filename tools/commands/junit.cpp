@@ -6,12 +6,12 @@
 #include <simcheck/core/codec/files.hpp>
 #include <simcheck/tools/commands/report.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::commands {
 namespace {
 
 /// XML has no way to write most control characters, so they become visible escapes.
 void set_attribute(pugi::xml_node node, const char* name, const std::string& text) {
-  node.append_attribute(name) = printable(text).c_str();
+  node.append_attribute(name) = fields::printable(text).c_str();
 }
 
 void count_one(pugi::xml_node suite, const char* name) {
@@ -19,7 +19,7 @@ void count_one(pugi::xml_node suite, const char* name) {
 }
 
 pugi::xml_node suite_named(pugi::xml_node suites, const std::string& name) {
-  pugi::xml_node suite = suites.find_child_by_attribute("name", printable(name).c_str());
+  pugi::xml_node suite = suites.find_child_by_attribute("name", fields::printable(name).c_str());
   if (suite) return suite;
   suite = suites.append_child("testsuite");
   set_attribute(suite, "name", name);
@@ -49,20 +49,20 @@ void JunitFile::write() const {
     set_attribute(item, "name", test.name);
     set_attribute(item, "time", fmt::format("{:.3f}", test.seconds));
 
-    const bool failed = test.verdict == Verdict::failed;
-    if (test.verdict != Verdict::passed) {
+    const bool failed = test.verdict == search::Verdict::failed;
+    if (test.verdict != search::Verdict::passed) {
       count_one(suite, failed ? "failures" : "errors");
       item = item.append_child(failed ? "failure" : "error");
-      set_attribute(item, "type", std::string(name_of(test.verdict)));
+      set_attribute(item, "type", std::string(search::name_of(test.verdict)));
       set_attribute(item, "message", test.message);
     } else if (!test.details.empty()) {
       item = item.append_child("system-out");
     }
-    if (!test.details.empty()) item.text() = printable(test.details).c_str();
+    if (!test.details.empty()) item.text() = fields::printable(test.details).c_str();
   }
   std::ostringstream text;
   document.save(text, "  ");
-  write_new_file(path_, text.view());
+  codec::write_new_file(path_, text.view());
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::commands

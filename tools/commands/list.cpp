@@ -6,30 +6,30 @@
 #include <simcheck/properties/search/sandbox.hpp>
 #include <simcheck/tools/commands/report.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::commands {
 namespace {
 
 /// A model's properties by kind. They are stated in code, so only running it can find them.
 using PropertyNames = std::array<std::set<std::string>, 4>;
 
-PropertyNames properties_of(const Model& model, Sandbox& sandbox) {
+PropertyNames properties_of(const search::Model& model, search::Sandbox& sandbox) {
   PropertyNames names;
-  const Tally tally = sandbox.survey({{model.name}}).value_or(Tally());
+  const model::Tally tally = sandbox.survey({{model.name}}).value_or(model::Tally());
   for (std::size_t kind = 0; kind < names.size(); ++kind) {
     for (const auto& [name, count] : tally.properties[kind]) names[kind].insert(name.text());
   }
   std::set<std::string>& always = names[static_cast<std::size_t>(PropertyKind::always)];
-  always.emplace(replay_property);
-  if (model.type->saves_state) always.emplace(round_trip_property);
+  always.emplace(model::replay_property);
+  if (model.type->saves_state) always.emplace(model::round_trip_property);
   return names;
 }
 
-Json listing_json(const Model& model, const PropertyNames& names) {
+Json listing_json(const search::Model& model, const PropertyNames& names) {
   std::set<std::string> all;
   Json by_kind;
   for (std::size_t kind = 0; kind < names.size(); ++kind) {
     all.insert(names[kind].begin(), names[kind].end());
-    by_kind[enumerator_names<PropertyKind>()[kind]] = names[kind];
+    by_kind[fields::enumerator_names<PropertyKind>()[kind]] = names[kind];
   }
   Json json;
   json["name"] = model.name;
@@ -48,25 +48,26 @@ std::string wrapped_row(std::string_view label, const Items& items) {
   const std::size_t margin = text.size();
   std::size_t column = margin;
   for (const std::string& item : items) {
-    if (column > margin && column + item.size() >= text_width) {
+    if (column > margin && column + item.size() >= fields::text_width) {
       text += '\n' + std::string(column = margin, ' ');
     }
-    text += ' ' + printable(item);
+    text += ' ' + fields::printable(item);
     column += item.size() + 1;
   }
   return text + '\n';
 }
 
-std::string listing_text(const Model& model, const PropertyNames& names) {
+std::string listing_text(const search::Model& model, const PropertyNames& names) {
   std::vector<std::string> parameters;
   parameters.reserve(model.type->default_plan.items.size());
   for (const Value& field : model.type->default_plan.items) {
-    parameters.push_back(fmt::format("{}={}", field.key, to_text(field)));
+    parameters.push_back(fmt::format("{}={}", field.key, fields::to_text(field)));
   }
-  std::string text = printable(model.name + (model.summary.empty() ? "" : ": ") + model.summary);
+  std::string text =
+      fields::printable(model.name + (model.summary.empty() ? "" : ": ") + model.summary);
   text += '\n' + wrapped_row("parameters", parameters);
   for (std::size_t kind = 0; kind < names.size(); ++kind) {
-    text += wrapped_row(enumerator_names<PropertyKind>()[kind], names[kind]);
+    text += wrapped_row(fields::enumerator_names<PropertyKind>()[kind], names[kind]);
   }
   return text + wrapped_row("bugs", model.type->bugs);
 }
@@ -79,11 +80,11 @@ class ListCommand final : public Command {
   }
 
   Exit run() override {
-    ForkServer server;
-    Sandbox sandbox(server);
+    search::ForkServer server;
+    search::Sandbox sandbox(server);
     Json all = Json::array();
     std::vector<std::string> texts;
-    for (const Model* model : models_named(names_)) {
+    for (const search::Model* model : search::models_named(names_)) {
       const PropertyNames names = properties_of(*model, sandbox);
       all.push_back(listing_json(*model, names));
       texts.push_back(listing_text(*model, names));
@@ -101,4 +102,4 @@ SIMCHECK_COMMAND(ListCommand, "list",
                  "List the models, with their parameters, properties and bugs");
 
 }  // namespace
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::commands

@@ -2,24 +2,24 @@
 
 #include <csignal>
 
-#include <simcheck/core/queue/simlab.hpp>
+#include <simcheck/core/systems/queue/simlab.hpp>
 #include <simcheck/properties/search/regression.hpp>
 #include <simcheck/properties/search/runs.hpp>
 #include <simcheck/tools/commands/documents.hpp>
 #include <simcheck/tools/commands/telling.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::commands {
 namespace {
 
 /// Stops a debugger just before a step is applied.
-class Breakpoint final : public Watcher {
+class Breakpoint final : public run::Watcher {
  public:
   explicit Breakpoint(std::uint64_t step) : step_(step) {}
 
-  void before_step(Run& run) override {
+  void before_step(run::Run& run) override {
     if (run.events() != step_) return;
-    const std::string action = printable(run.steps().back().action.text());
-    if (!under_debugger()) {
+    const std::string action = fields::printable(run.steps().back().action.text());
+    if (!search::under_debugger()) {
       fmt::print(stderr, "simcheck: no debugger to stop before step {}, {}; try gdb --args\n",
                  step_, action);
       return;
@@ -38,10 +38,11 @@ struct Conclusion {
   std::string text;
 };
 
-Conclusion conclude(const Record& record, const Outcome& outcome, bool bug_changed) {
+Conclusion conclude(const run::Record& record, const run::Outcome& outcome, bool bug_changed) {
   const std::string divergence =
-      outcome.skipped.empty() ? "" : "The replay " + describe_divergence(record, outcome) + ".";
-  if (const std::optional<Failure>& failure = outcome.record.failure) {
+      outcome.skipped.empty() ? ""
+                              : "The replay " + search::describe_divergence(record, outcome) + ".";
+  if (const std::optional<model::Failure>& failure = outcome.record.failure) {
     std::string text = divergence;
     if (record.failure && !record.failure->is_like(*failure)) {
       text += fmt::format("{}The record names another failure, {}.", text.empty() ? "" : " ",
@@ -74,15 +75,15 @@ class ReplayCommand final : public Command {
   Exit run() override {
     const Document document(path_);
     if (document.is_simlab()) return print_simlab(document.parse(simlab::replay), output_);
-    Record record = document.record();
-    const Model& model = model_named(record.setup.model);
+    run::Record record = document.record();
+    const search::Model& model = search::model_named(record.setup.model);
     const std::string recorded_bug = record.setup.bug;
-    if (!bug_.empty()) record.setup.bug = bug_named(model, bug_);
+    if (!bug_.empty()) record.setup.bug = search::bug_named(model, bug_);
 
-    const Stopwatch watch;
-    const bool fatal = record.failure && is_fatal(*record.failure);
+    const search::Stopwatch watch;
+    const bool fatal = record.failure && search::is_fatal(*record.failure);
     auto [outcome, telling] =
-        fatal && !under_debugger() ? replay_in_worker(record) : replay_here(model, record);
+        fatal && !search::under_debugger() ? replay_in_worker(record) : replay_here(model, record);
     telling.seconds = watch.seconds();
 
     const Conclusion conclusion = conclude(record, outcome, record.setup.bug != recorded_bug);
@@ -92,35 +93,38 @@ class ReplayCommand final : public Command {
   }
 
  private:
-  [[nodiscard]] std::pair<Outcome, Telling> replay_here(const Model& model,
-                                                        const Record& record) const {
-    Story story(with_states_);
+  [[nodiscard]] std::pair<run::Outcome, Telling> replay_here(const search::Model& model,
+                                                             const run::Record& record) const {
+    run::TraceRecorder recorder(with_states_);
     Breakpoint breakpoint(break_at_);
-    RunOptions options = story.options();
+    run::RunOptions options = recorder.options();
     options.watchers.push_back(&breakpoint);
-    Outcome outcome = replay_for_failure(*model.type, record, std::move(options));
-    Telling telling = Telling::of(outcome, story, story.tally(), output_);
+    run::Outcome outcome = search::replay_for_failure(*model.type, record, std::move(options));
+    Telling telling = Telling::of(outcome, recorder, recorder.tally(), output_);
     return {std::move(outcome), std::move(telling)};
   }
 
   /// A crash in this process would leave nobody to report it.
-  [[nodiscard]] std::pair<Outcome, Telling> replay_in_worker(const Record& record) const {
-    ForkServer server;
-    Sandbox sandbox(server);
-    Outcome outcome = sandbox.replay({.record = record, .keep_passing_steps = true});
-    Story untold;
+  [[nodiscard]] std::pair<run::Outcome, Telling> replay_in_worker(const run::Record& record) const {
+    search::ForkServer server;
+    search::Sandbox sandbox(server);
+    run::Outcome outcome = sandbox.replay({.record = record, .keep_passing_steps = true});
+    run::TraceRecorder untold;
     Telling telling = Telling::of(outcome, untold, {}, output_);
     if (!telling.trace.empty()) telling.trace = sandbox.trace(outcome.record, with_states_);
     return {std::move(outcome), std::move(telling)};
   }
 
-  void report(const Telling& telling, const Outcome& outcome, const Conclusion& conclusion) const {
+  void report(const Telling& telling, const run::Outcome& outcome,
+              const Conclusion& conclusion) const {
     if (!output_.json) {
-      print(telling.text() + printable(conclusion.text) + (conclusion.text.empty() ? "" : "\n"));
+      print(telling.text() + fields::printable(conclusion.text) +
+            (conclusion.text.empty() ? "" : "\n"));
       return;
     }
     Json json = telling.json();
-    if (conclusion.exit == Exit::inconclusive) json["verdict"] = name_of(Verdict::inconclusive);
+    if (conclusion.exit == Exit::inconclusive)
+      json["verdict"] = search::name_of(search::Verdict::inconclusive);
     if (outcome.record.failure) json["failures"][0]["record"] = path_;
     json["exact"] = outcome.exact;
     json["skipped"] = Json::array();
@@ -139,4 +143,4 @@ class ReplayCommand final : public Command {
 SIMCHECK_COMMAND(ReplayCommand, "replay", "Run a record again and print its trace");
 
 }  // namespace
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::commands

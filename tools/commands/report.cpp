@@ -6,10 +6,10 @@
 #include <filesystem>
 
 #include <simcheck/core/codec/formats.hpp>
-#include <simcheck/core/kernel/errors.hpp>
+#include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/tools/commands/report.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::commands {
 
 void Output::declare(Arguments& arguments) {
   arguments.flag("--json", json, "Print JSON alone");
@@ -27,8 +27,8 @@ void print_json(const Json& json) {
   print(json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n');
 }
 
-Json json_of(const Finding& finding, const Output& output) {
-  const Failure& failure = finding.failure();
+Json json_of(const search::Finding& finding, const Output& output) {
+  const model::Failure& failure = finding.failure();
   Json json;
   json["property"] = failure.property;
   json["record"] = finding.path.empty() ? Json() : Json(finding.path);
@@ -44,18 +44,18 @@ Json json_of(const Finding& finding, const Output& output) {
   json["minimal"] = finding.minimal && !finding.from_corpus;
   json["seconds_to_find"] = finding.seconds_to_find;
   json["seconds_to_shrink"] = finding.seconds_to_shrink;
-  if (!finding.nondeterministic) json["record_text"] = write_record(finding.record);
+  if (!finding.nondeterministic) json["record_text"] = codec::write_record(finding.record);
   if (!output.no_trace) json["trace"] = finding.trace;
   return json;
 }
 
-Json json_of(const std::vector<Finding>& findings, const Output& output) {
+Json json_of(const std::vector<search::Finding>& findings, const Output& output) {
   Json json = Json::array();
-  for (const Finding& finding : findings) json.push_back(json_of(finding, output));
+  for (const search::Finding& finding : findings) json.push_back(json_of(finding, output));
   return json;
 }
 
-Json json_of(const Counts& counts) {
+Json json_of(const model::Counts& counts) {
   Json json = Json::object();
   for (const auto& [name, count] : counts) json[name.text()] = count;
   return json;
@@ -76,10 +76,10 @@ Json json_of(const Value& value) {
   return value.text.empty() ? json : Json{{value.text, json}};
 }
 
-Json json_of(const CampaignReport& report, const Output& output) {
+Json json_of(const search::CampaignReport& report, const Output& output) {
   Json json;
   json["model"] = report.model;
-  json["verdict"] = name_of(report.verdict);
+  json["verdict"] = search::name_of(report.verdict);
   json["seed"] = report.seed;
   json["runs"] = report.runs;
   json["events"] = report.events;
@@ -97,20 +97,22 @@ Json json_of(const CampaignReport& report, const Output& output) {
   return json;
 }
 
-JunitFile::Test test_of(std::string suite, const CampaignReport& report, const Output& output) {
+JunitFile::Test test_of(std::string suite, const search::CampaignReport& report,
+                        const Output& output) {
   std::vector<std::string> reasons = report.doubts;
-  for (const Finding& finding : report.findings) reasons.push_back(finding.failure().property);
+  for (const search::Finding& finding : report.findings)
+    reasons.push_back(finding.failure().property);
   return {std::move(suite),
           report.model,
           report.verdict,
           report.seconds,
           fmt::to_string(fmt::join(reasons, "; ")),
-          describe(report, output.wording())};
+          search::describe(report, output.wording())};
 }
 
-Exit exit_of(Verdict verdict) {
-  if (verdict == Verdict::passed) return Exit::passed;
-  return verdict == Verdict::failed ? Exit::failed : Exit::inconclusive;
+Exit exit_of(search::Verdict verdict) {
+  if (verdict == search::Verdict::passed) return Exit::passed;
+  return verdict == search::Verdict::failed ? Exit::failed : Exit::inconclusive;
 }
 
 Exit worse(Exit one, Exit other) {
@@ -142,7 +144,7 @@ void ProgressLine::show(const std::string& text) {
   if (!on_terminal_ || (stem(text) == stem(shown_) && since_shown_.seconds() < refresh_seconds)) {
     return;
   }
-  fmt::print(stderr, "\r{}\x1b[K", printable(text.substr(0, width)));
+  fmt::print(stderr, "\r{}\x1b[K", fields::printable(text.substr(0, width)));
   shown_ = text;
   since_shown_ = {};
 }
@@ -157,4 +159,4 @@ std::function<void(const std::string&)> ProgressLine::callback() {
   return [this](const std::string& text) { show(text); };
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::commands

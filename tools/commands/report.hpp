@@ -11,7 +11,7 @@
 #include <simcheck/tools/commands/command.hpp>
 
 // What commands print: text, JSON, JUnit XML and progress.
-namespace simcheck::detail {
+namespace simcheck::detail::commands {
 
 using Json = nlohmann::ordered_json;
 
@@ -21,7 +21,7 @@ struct Output {
   bool no_trace = false;
 
   void declare(Arguments& arguments);
-  [[nodiscard]] Wording wording() const { return {.with_trace = !no_trace}; }
+  [[nodiscard]] search::Wording wording() const { return {.with_trace = !no_trace}; }
 };
 
 void print(std::string_view text);
@@ -30,13 +30,13 @@ void print(std::string_view text);
 void print_json(const Json& json);
 
 /// An item of `failures`.
-Json json_of(const Finding& finding, const Output& output);
-Json json_of(const std::vector<Finding>& findings, const Output& output);
-Json json_of(const CampaignReport& report, const Output& output);
-Json json_of(const Counts& counts);
+Json json_of(const search::Finding& finding, const Output& output);
+Json json_of(const std::vector<search::Finding>& findings, const Output& output);
+Json json_of(const search::CampaignReport& report, const Output& output);
+Json json_of(const model::Counts& counts);
 Json json_of(const Value& value);
 
-Exit exit_of(Verdict verdict);
+Exit exit_of(search::Verdict verdict);
 
 /// A failure outranks bad input, which outranks a doubt.
 Exit worse(Exit one, Exit other);
@@ -50,7 +50,7 @@ class JunitFile {
   struct Test {
     std::string suite;
     std::string name;
-    Verdict verdict = Verdict::passed;
+    search::Verdict verdict = search::Verdict::passed;
     double seconds = 0;
     std::string message = {};
     std::string details = {};
@@ -68,7 +68,8 @@ class JunitFile {
   std::vector<Test> tests_;
 };
 
-JunitFile::Test test_of(std::string suite, const CampaignReport& report, const Output& output);
+JunitFile::Test test_of(std::string suite, const search::CampaignReport& report,
+                        const Output& output);
 
 /// One line on standard error that rewrites itself, if that is a terminal.
 class ProgressLine {
@@ -88,7 +89,7 @@ class ProgressLine {
  private:
   bool on_terminal_;
   std::string shown_;
-  Stopwatch since_shown_;
+  search::Stopwatch since_shown_;
 };
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::commands

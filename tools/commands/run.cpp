@@ -2,13 +2,13 @@
 
 #include <simcheck/core/codec/files.hpp>
 #include <simcheck/core/codec/formats.hpp>
-#include <simcheck/core/queue/simlab.hpp>
+#include <simcheck/core/systems/queue/simlab.hpp>
 #include <simcheck/properties/search/plans.hpp>
 #include <simcheck/tools/commands/documents.hpp>
 #include <simcheck/tools/commands/telling.hpp>
 
 // The commands that follow a plan calmly: plan, run, record, checkpoint and resume.
-namespace simcheck::detail {
+namespace simcheck::detail::commands {
 namespace {
 
 Exit tell(const Telling& telling, const Output& output) {
@@ -19,40 +19,41 @@ Exit tell(const Telling& telling, const Output& output) {
 /// A calm run, which keeps its steps and trace only if they are wanted.
 class CalmRun {
  public:
-  CalmRun(const Setup& setup, const Output& output, bool keep_steps)
-      : output_(output), run_(*model_named(setup.model).type, setup, options(keep_steps)) {}
+  CalmRun(const run::Setup& setup, const Output& output, bool keep_steps)
+      : output_(output), run_(*search::model_named(setup.model).type, setup, options(keep_steps)) {}
 
   void start() { run_.start(); }
 
-  void resume(const Snapshot& snapshot) {
+  void resume(const run::Snapshot& snapshot) {
     run_.resume(snapshot);
-    if (story_.scenes().empty()) story_.after_step(run_);
+    if (recorder_.step_traces().empty()) recorder_.after_step(run_);
   }
 
-  Outcome finish() {
-    follow_calm_tail(run_);
+  run::Outcome finish() {
+    run::follow_calm_tail(run_);
     seconds_ = watch_.seconds();
-    return outcome_of(run_);
+    return run::outcome_of(run_);
   }
 
-  Exit report(const Outcome& outcome) {
-    Telling telling = Telling::of(outcome, story_, tally_, output_);
+  Exit report(const run::Outcome& outcome) {
+    Telling telling = Telling::of(outcome, recorder_, tally_, output_);
     telling.seconds = seconds_;
     return tell(telling, output_);
   }
 
  private:
-  RunOptions options(bool keep_steps) {
-    RunOptions result = output_.no_trace ? RunOptions{.recording = keep_steps} : story_.options();
+  run::RunOptions options(bool keep_steps) {
+    run::RunOptions result =
+        output_.no_trace ? run::RunOptions{.recording = keep_steps} : recorder_.options();
     result.tally = &tally_;
     return result;
   }
 
   Output output_;
-  Story story_;
-  Tally tally_;
-  Run run_;
-  Stopwatch watch_;
+  run::TraceRecorder recorder_;
+  model::Tally tally_;
+  run::Run run_;
+  search::Stopwatch watch_;
   double seconds_ = 0;
 };
 
@@ -66,10 +67,11 @@ class PlanCommand final : public Command {
   }
 
   Exit run() override {
-    const Model& model = model_named(name_);
-    const Plans plans(model, settings_);
-    print(write_plan({model.name, bug_named(model, bug_),
-                      seed_ ? plans.generate(*seed_, Plans::full_size) : plans.standard()}));
+    const search::Model& model = search::model_named(name_);
+    const search::Plans plans(model, settings_);
+    print(codec::write_plan(
+        {model.name, search::bug_named(model, bug_),
+         seed_ ? plans.generate(*seed_, search::Plans::full_size) : plans.standard()}));
     return Exit::passed;
   }
 
@@ -95,10 +97,10 @@ class RunCommand final : public Command {
   Exit run() override {
     const Document document(path_);
     if (document.is_simlab()) return print_simlab(document.parse(simlab::run), output_);
-    const Setup setup = document.plan();
-    const Model& model = model_named(setup.model);
+    const run::Setup setup = document.plan();
+    const search::Model& model = search::model_named(setup.model);
     if (model.engine && !trace_) {
-      const Stopwatch watch;
+      const search::Stopwatch watch;
       Telling telling{model.name, document.parse([&](auto) { return model.engine(setup, jobs_); })};
       telling.seconds = watch.seconds();
       return tell(telling, output_);
@@ -129,13 +131,13 @@ class RecordCommand final : public Command {
     require_new_file(record_path_);
     if (document.is_simlab()) {
       const simlab::Recording recording = document.parse(simlab::record);
-      write_new_file(record_path_, recording.record);
+      codec::write_new_file(record_path_, recording.record);
       return print_simlab(recording.result, output_);
     }
     CalmRun calm(document.plan(), output_, true);
     calm.start();
-    const Outcome outcome = calm.finish();
-    write_new_file(record_path_, write_record(outcome.record));
+    const run::Outcome outcome = calm.finish();
+    codec::write_new_file(record_path_, codec::write_record(outcome.record));
     return calm.report(outcome);
   }
 
@@ -160,25 +162,25 @@ class CheckpointCommand final : public Command {
     if (document.is_simlab()) {
       return keep(document.parse([&](auto text) { return simlab::checkpoint(text, steps); }));
     }
-    const Setup setup = document.plan();
-    const ModelType& type = *model_named(setup.model).type;
-    Run run(type, setup, {.recording = !type.saves_state});
+    const run::Setup setup = document.plan();
+    const model::ModelType& type = *search::model_named(setup.model).type;
+    run::Run run(type, setup, {.recording = !type.saves_state});
     run.start();
     while (run.events() < steps && run.can_step()) run.step_calmly();
     if (run.failure()) {
-      fmt::print(stderr, "At step {}: {}", run.events(), describe(*run.failure()));
+      fmt::print(stderr, "At step {}: {}", run.events(), search::describe(*run.failure()));
       return Exit::failed;
     }
     if (run.events() < steps) {
       throw InputError(fmt::format("the plan has {} events, not {}", run.events(), steps))
           .in_file(path_);
     }
-    return keep(write_snapshot(run.snapshot()));
+    return keep(codec::write_snapshot(run.snapshot()));
   }
 
  private:
   [[nodiscard]] Exit keep(const std::string& snapshot) const {
-    write_new_file(snapshot_path_, snapshot);
+    codec::write_new_file(snapshot_path_, snapshot);
     print(snapshot);
     return Exit::passed;
   }
@@ -198,9 +200,9 @@ class ResumeCommand final : public Command {
   Exit run() override {
     const Document document(path_);
     if (document.is_simlab()) return print_simlab(document.parse(simlab::resume), output_);
-    const Snapshot snapshot = document.snapshot();
+    const run::Snapshot snapshot = document.snapshot();
     CalmRun calm(snapshot.setup, output_, !snapshot.steps.empty());
-    blaming(path_, [&] { calm.resume(snapshot); });
+    base::blaming(path_, [&] { calm.resume(snapshot); });
     return calm.report(calm.finish());
   }
 
@@ -216,4 +218,4 @@ SIMCHECK_COMMAND(CheckpointCommand, "checkpoint", "Run part of a plan and keep a
 SIMCHECK_COMMAND(ResumeCommand, "resume", "Run on from a snapshot");
 
 }  // namespace
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::commands

@@ -7,7 +7,7 @@
 #include <simcheck/properties/search/regression.hpp>
 #include <simcheck/tools/commands/documents.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::commands {
 namespace {
 
 class ShrinkCommand final : public Command {
@@ -20,55 +20,59 @@ class ShrinkCommand final : public Command {
   }
 
   Exit run() override {
-    const Record record = Document(path_).record();
+    const run::Record record = Document(path_).record();
     if (!out_.empty()) require_new_file(out_);
-    ForkServer server;
-    catch_interrupts();
-    Sandbox sandbox(server);
-    Outcome outcome = sandbox.replay({record});
+    search::ForkServer server;
+    search::catch_interrupts();
+    search::Sandbox sandbox(server);
+    run::Outcome outcome = sandbox.replay({record});
     if (!outcome.record.failure) return report_no_failure(record, outcome);
 
     ProgressLine progress;
-    InvestigationOptions options{.progress = progress.callback()};
+    search::InvestigationOptions options{.progress = progress.callback()};
     options.shrink_seconds = seconds_.value_or(options.shrink_seconds);
-    auto [finding, others] = investigate(sandbox, std::move(outcome.record), options);
+    auto [finding, others] = search::investigate(sandbox, std::move(outcome.record), options);
     progress.clear();
     finding.record.known = record.known;
     if (!out_.empty() && !finding.nondeterministic) {
-      write_new_file(out_, write_record(finding.record));
+      codec::write_new_file(out_, codec::write_record(finding.record));
       finding.path = out_;
     }
-    std::vector<Finding> findings = {std::move(finding)};
-    for (Record& other : others) {
-      Finding found = investigate(sandbox, std::move(other), options).finding;
+    std::vector<search::Finding> findings = {std::move(finding)};
+    for (run::Record& other : others) {
+      search::Finding found = search::investigate(sandbox, std::move(other), options).finding;
       if (!found.nondeterministic) findings.push_back(std::move(found));
     }
     progress.clear();
-    report(record, Verdict::failed, findings);
+    report(record, search::Verdict::failed, findings);
     return Exit::failed;
   }
 
  private:
-  [[nodiscard]] Exit report_no_failure(const Record& record, const Outcome& outcome) const {
+  [[nodiscard]] Exit report_no_failure(const run::Record& record,
+                                       const run::Outcome& outcome) const {
     const bool diverged = !outcome.skipped.empty();
-    fmt::print(stderr, "simcheck: {} does not fail, so there is nothing to shrink{}\n",
-               printable(path_),
-               diverged ? "; it " + printable(describe_divergence(record, outcome)) : "");
-    const Verdict verdict = diverged ? Verdict::inconclusive : Verdict::passed;
+    fmt::print(
+        stderr, "simcheck: {} does not fail, so there is nothing to shrink{}\n",
+        fields::printable(path_),
+        diverged ? "; it " + fields::printable(search::describe_divergence(record, outcome)) : "");
+    const search::Verdict verdict =
+        diverged ? search::Verdict::inconclusive : search::Verdict::passed;
     report(record, verdict, {});
     return exit_of(verdict);
   }
 
-  void report(const Record& record, Verdict verdict, const std::vector<Finding>& findings) const {
+  void report(const run::Record& record, search::Verdict verdict,
+              const std::vector<search::Finding>& findings) const {
     if (output_.json) {
       print_json({{"model", record.setup.model},
-                  {"verdict", name_of(verdict)},
+                  {"verdict", search::name_of(verdict)},
                   {"failures", json_of(findings, output_)}});
       return;
     }
-    for (const Finding& finding : findings) {
+    for (const search::Finding& finding : findings) {
       if (&finding != findings.data()) print("\nShrinking also met this:\n");
-      print(describe(finding, output_.wording()));
+      print(search::describe(finding, output_.wording()));
     }
   }
 
@@ -81,4 +85,4 @@ class ShrinkCommand final : public Command {
 SIMCHECK_COMMAND(ShrinkCommand, "shrink", "Minimise a failing record");
 
 }  // namespace
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::commands

@@ -2,60 +2,62 @@
 
 #include <simcheck/tools/commands/telling.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::commands {
 namespace {
 
-Json event_json(const TraceEvent& event) {
+Json event_json(const model::TraceEvent& event) {
   Json json;
-  json["kind"] = enumerator_names<TraceEvent::Kind>().at(static_cast<std::size_t>(event.kind));
+  json["kind"] =
+      fields::enumerator_names<model::TraceEvent::Kind>().at(static_cast<std::size_t>(event.kind));
   if (!event.actor.empty()) json["actor"] = event.actor.text();
   if (!event.detail.empty()) json["detail"] = event.detail.text();
   if (!event.text.empty()) json["text"] = event.text;
-  if (event.kind >= TraceEvent::Kind::send) json["id"] = event.id;
+  if (event.kind >= model::TraceEvent::Kind::send) json["id"] = event.id;
   return json;
 }
 
-void add_scene(Json& json, const Scene& scene) {
-  for (const TraceEvent& event : scene.events) json["events"].push_back(event_json(event));
-  for (const Change& change : scene.changes) {
+void add_scene(Json& json, const run::StepTrace& step_trace) {
+  for (const model::TraceEvent& event : step_trace.events)
+    json["events"].push_back(event_json(event));
+  for (const fields::Change& change : step_trace.changes) {
     json["changes"].push_back(
         {{"path", change.path}, {"before", change.before}, {"after", change.after}});
   }
 }
 
 /// The start, then each step.
-Json trace_json(const Record& record, const std::vector<Scene>& scenes) {
+Json trace_json(const run::Record& record, const std::vector<run::StepTrace>& step_traces) {
   Json steps = Json::array();
   for (std::size_t number = 0; number <= record.steps.size(); ++number) {
     Json& json = steps.emplace_back(Json{{"step", number}});
     if (number > 0) {
-      const RecordedStep& step = record.steps[number - 1];
+      const run::RecordedStep& step = record.steps[number - 1];
       if (step.time) json["time"] = *step.time;
       json["action"] = step.action.text();
       json["actor"] = step.action.actor.text();
       json["fault"] = step.action.fault;
-      for (const Choice& choice : step.choices) {
+      for (const run::Choice& choice : step.choices) {
         json["choices"].push_back({{"label", choice.label.text()}, {"value", choice.value}});
       }
     }
-    if (number < scenes.size()) add_scene(json, scenes[number]);
+    if (number < step_traces.size()) add_scene(json, step_traces[number]);
   }
   return steps;
 }
 
 }  // namespace
 
-Telling Telling::of(const Outcome& outcome, Story& story, const Tally& tally,
-                    const Output& output) {
-  const Record& record = outcome.record;
+Telling Telling::of(const run::Outcome& outcome, run::TraceRecorder& recorder,
+                    const model::Tally& tally, const Output& output) {
+  const run::Record& record = outcome.record;
   Telling telling{record.setup.model,
                   {outcome.events, record.digest.value_or(0), record.failure, tally.counters},
                   tally.faults};
   if (output.no_trace) return telling;
   if (output.json) {
-    telling.steps = trace_json(record, story.scenes());
+    telling.steps = trace_json(record, recorder.step_traces());
   } else {
-    telling.trace = trace_text(record, story.scenes());
+    telling.trace = run::trace_text(record, recorder.step_traces());
   }
   return telling;
 }
@@ -63,7 +65,8 @@ Telling Telling::of(const Outcome& outcome, Story& story, const Tally& tally,
 Json Telling::json() const {
   Json json;
   json["model"] = model;
-  json["verdict"] = name_of(summary.failure ? Verdict::failed : Verdict::passed);
+  json["verdict"] =
+      search::name_of(summary.failure ? search::Verdict::failed : search::Verdict::passed);
   json["events"] = summary.events;
   json["digest"] = fmt::format("{:016x}", summary.digest);
   json["seconds"] = seconds;
@@ -82,12 +85,13 @@ Json Telling::json() const {
 std::string Telling::text() const {
   std::string text = trace;
   text += fmt::format("{}{}: {} events, digest {:016x}\n", trace.empty() ? "" : "\n",
-                      printable(model), summary.events, summary.digest);
-  if (!faults.empty()) text += fmt::format("  faults: {}\n", printable(describe(faults)));
+                      fields::printable(model), summary.events, summary.digest);
+  if (!faults.empty())
+    text += fmt::format("  faults: {}\n", fields::printable(search::describe(faults)));
   if (!summary.counters.empty()) {
-    text += fmt::format("  counters: {}\n", printable(describe(summary.counters)));
+    text += fmt::format("  counters: {}\n", fields::printable(search::describe(summary.counters)));
   }
-  return summary.failure ? text + describe(*summary.failure) : text;
+  return summary.failure ? text + search::describe(*summary.failure) : text;
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::commands

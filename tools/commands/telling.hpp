@@ -2,25 +2,26 @@
 
 #include <string>
 
-#include <simcheck/core/kernel/story.hpp>
+#include <simcheck/core/kernel/run/trace_recorder.hpp>
 #include <simcheck/tools/commands/report.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::commands {
 
 /// One run, as `run`, `record`, `resume` and `replay` report it.
 struct Telling {
   std::string model;
-  RunSummary summary;
-  Counts faults = {};
+  search::RunSummary summary;
+  model::Counts faults = {};
   double seconds = 0;
   std::string trace = {};
   Json steps = {};  // The trace as JSON, or null.
 
   /// Takes all but the time from a run and its story. The story may have been left out of the run.
-  static Telling of(const Outcome& outcome, Story& story, const Tally& tally, const Output& output);
+  static Telling of(const run::Outcome& outcome, run::TraceRecorder& recorder,
+                    const model::Tally& tally, const Output& output);
 
   [[nodiscard]] Json json() const;
   [[nodiscard]] std::string text() const;
 };
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::commands

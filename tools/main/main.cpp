@@ -1,3 +1,3 @@
 #include <simcheck/tools/commands/dispatch.hpp>
 
-int main(int argc, char** argv) { return simcheck::detail::run_commands(argc, argv); }
+int main(int argc, char** argv) { return simcheck::detail::commands::run_commands(argc, argv); }

@@ -5,7 +5,7 @@
 #include <simcheck/tools/viewer/charts.hpp>
 #include <simcheck/tools/viewer/markup.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::viewer {
 namespace {
 
 constexpr double chart_width = 620;
@@ -124,4 +124,4 @@ std::string html_page(const ChartPage& page) {
       assets::figures_css, assets::page_css, markup_of(document));
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::viewer

@@ -4,7 +4,7 @@
 #include <vector>
 
 // A page of charts, for results that are numbers and not steps.
-namespace simcheck::detail {
+namespace simcheck::detail::viewer {
 
 /// Means with their confidence intervals. A half-width that is NaN is not drawn.
 struct IntervalChart {
@@ -35,4 +35,4 @@ struct ChartPage {
 
 std::string html_page(const ChartPage& page);
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::viewer

@@ -5,7 +5,7 @@
 #include <simcheck/tools/viewer/shapes.hpp>
 
 // The two outputs that are JSON at heart: the page's data, and Chrome's trace format.
-namespace simcheck::detail {
+namespace simcheck::detail::viewer {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -27,7 +27,7 @@ Json row_data(const Timeline& timeline, std::size_t number, const Columns& colum
   if (const auto found = timeline.states.changes.find(number);
       found != timeline.states.changes.end()) {
     changes = Json::array();
-    for (const Change& change : found->second) {
+    for (const fields::Change& change : found->second) {
       changes.push_back(Json::array({change.path, change.before, change.after}));
     }
   }
@@ -47,7 +47,7 @@ Json field_data(const StateField& field) {
 
 std::string page_data(const Timeline& timeline) {
   const Columns columns(timeline);
-  const std::optional<Failure>& failure = timeline.failure;
+  const std::optional<model::Failure>& failure = timeline.failure;
   const Json head = {
       {"title", timeline.title},
       {"failure",
@@ -80,9 +80,10 @@ std::string page_data(const Timeline& timeline) {
   const std::vector<Stroke> strokes = strokes_of(timeline, columns);
   add_list("strokes", strokes.size(), [&](std::size_t i) {
     const Stroke& stroke = strokes[i];
-    return Json::array({enumerator_names<Stroke::Form>()[static_cast<std::size_t>(stroke.form)],
-                        stroke.style, stroke.first, stroke.last, std::lround(stroke.x1),
-                        std::lround(stroke.x2), std::lround(stroke.drop), stroke.text});
+    return Json::array(
+        {fields::enumerator_names<Stroke::Form>()[static_cast<std::size_t>(stroke.form)],
+         stroke.style, stroke.first, stroke.last, std::lround(stroke.x1), std::lround(stroke.x2),
+         std::lround(stroke.drop), stroke.text});
   });
   return text + '}';
 }
@@ -154,4 +155,4 @@ std::string chrome_trace(const Timeline& timeline) {
   return text + "\n]}\n";
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::viewer

@@ -8,7 +8,7 @@
 #include <string_view>
 
 // SVG and HTML are built as trees, so that users' text can only ever be text.
-namespace simcheck::detail {
+namespace simcheck::detail::viewer {
 
 struct Attribute {
   Attribute(const char* key, std::string text) : name(key), value(std::move(text)) {}
@@ -27,4 +27,4 @@ std::string markup_of(const pugi::xml_document& document);
 /// At most that many characters, the last of which is an ellipsis if any were left out.
 std::string shortened(std::string_view text, std::size_t characters);
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::viewer

@@ -7,7 +7,7 @@
 #include <simcheck/tools/viewer/markup.hpp>
 #include <simcheck/tools/viewer/shapes.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::viewer {
 namespace {
 
 constexpr double character_width = 7.3;  // Of a monospaced font at 12 pixels.
@@ -31,7 +31,7 @@ class Pen {
     using enum Timeline::Figure::Kind;
     const double x = columns_->lanes[figure.lane];
     const std::string& style =
-        enumerator_names<Timeline::Figure::Kind>()[static_cast<std::size_t>(figure.kind)];
+        fields::enumerator_names<Timeline::Figure::Kind>()[static_cast<std::size_t>(figure.kind)];
     Stroke stroke{Stroke::Form::box, style, figure.first, figure.last, x, x, 0, figure.text};
     if (figure.kind == mark) {
       stroke.form = Stroke::Form::symbol;
@@ -129,9 +129,10 @@ std::string summary_of(const Timeline& timeline, std::size_t row, std::size_t ch
   const auto changes = timeline.states.changes.find(row);
   const bool is_terse = parts.empty() || (parts.size() == 1 && parts[0] == "(preempts)");
   if (is_terse && changes != timeline.states.changes.end()) {
-    for (const Change& change : changes->second) parts.push_back(change.path + '=' + change.after);
+    for (const fields::Change& change : changes->second)
+      parts.push_back(change.path + '=' + change.after);
   }
   return shortened(fmt::to_string(fmt::join(parts, " · ")), characters);
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::viewer

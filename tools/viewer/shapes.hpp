@@ -8,7 +8,7 @@
 
 // The geometry that the page and the picture share. Across, it is in pixels. Down, it is in rows,
 // which the page may filter, plus pixels.
-namespace simcheck::detail {
+namespace simcheck::detail::viewer {
 
 inline constexpr double row_height = 24;
 
@@ -46,4 +46,4 @@ std::vector<Stroke> strokes_of(const Timeline& timeline, const Columns& columns)
 /// A row's notes on one line, or else what it changed.
 std::string summary_of(const Timeline& timeline, std::size_t row, std::size_t characters);
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::viewer

@@ -5,7 +5,7 @@
 #include <simcheck/tools/viewer/markup.hpp>
 #include <simcheck/tools/viewer/states.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::viewer {
 namespace {
 
 constexpr std::size_t longest_value = 600;
@@ -22,7 +22,7 @@ bool has_members(const Value& value) {
 
 }  // namespace
 
-void StateWatcher::after_step(Run& run) {
+void StateWatcher::after_step(run::Run& run) {
   constexpr std::int64_t credit_for_a_step = 20;
   constexpr std::size_t most_changes = 40;
   const std::size_t step = run.events();
@@ -31,13 +31,13 @@ void StateWatcher::after_step(Run& run) {
 
   Value state = run.instance()->view();
   credit_ -= weight_of(state);
-  std::vector<Change>& changes = history_.changes[step];
-  if (step > 0) changes = changes_between(previous_, state);
+  std::vector<fields::Change>& changes = history_.changes[step];
+  if (step > 0) changes = fields::changes_between(previous_, state);
   if (changes.size() > most_changes) {
     changes[most_changes] = {fmt::format("and {} more", changes.size() - most_changes)};
     changes.resize(most_changes + 1);
   }
-  for (Change& change : changes) {
+  for (fields::Change& change : changes) {
     change.before = shortened(change.before, longest_value);
     change.after = shortened(change.after, longest_value);
   }
@@ -67,9 +67,9 @@ void StateWatcher::note_field(std::size_t step, const std::string& owner, const 
     last_seen_.emplace_back();
   }
   last_seen_[entry->second] = step;
-  std::string text = shortened(to_text(field), longest_value);
+  std::string text = shortened(fields::to_text(field), longest_value);
   auto& history = history_.fields[entry->second].history;
   if (history.empty() || history.back().second != text) history.emplace_back(step, std::move(text));
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::viewer

@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include <simcheck/core/kernel/run.hpp>
+#include <simcheck/core/kernel/run/run.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::viewer {
 
 /// A field of the state, such as `term` of `n1`, with each text that it took and at which step.
 struct StateField {
@@ -23,16 +23,16 @@ struct StateHistory {
   std::vector<StateField> fields;
 
   /// By step, what had changed since the last look. A step that was not looked at is absent.
-  std::map<std::size_t, std::vector<Change>> changes;
+  std::map<std::size_t, std::vector<fields::Change>> changes;
 };
 
 /// Looks at a model's state after each step. A large state in a long run is looked at less often,
 /// so that the work grows with the steps and not with their product.
-class StateWatcher final : public Watcher {
+class StateWatcher final : public run::Watcher {
  public:
   explicit StateWatcher(std::size_t last_step) : last_step_(last_step) {}
 
-  void after_step(Run& run) override;
+  void after_step(run::Run& run) override;
 
   StateHistory take_history() { return std::move(history_); }
 
@@ -48,4 +48,4 @@ class StateWatcher final : public Watcher {
   std::int64_t credit_ = 2'000'000;     // In values that may still be looked at.
 };
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::viewer

@@ -5,7 +5,7 @@
 #include <simcheck/tools/viewer/markup.hpp>
 #include <simcheck/tools/viewer/shapes.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::viewer {
 namespace {
 
 class Picture {
@@ -53,7 +53,7 @@ class Picture {
 
   void draw_heading() {
     constexpr int most_lines = 12;
-    const std::optional<Failure>& failure = timeline_->failure;
+    const std::optional<model::Failure>& failure = timeline_->failure;
     write_heading("title",
                   timeline_->title + (failure ? " fails " + failure->property : " passes"));
     std::istringstream message(failure ? failure->message : "");
@@ -149,4 +149,4 @@ class Picture {
 
 std::string svg_picture(const Timeline& timeline) { return Picture(timeline).text(); }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::viewer

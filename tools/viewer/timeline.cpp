@@ -7,10 +7,10 @@
 #include <set>
 #include <unordered_map>
 
-#include <simcheck/core/kernel/narrator.hpp>
+#include <simcheck/core/kernel/run/event_formatter.hpp>
 #include <simcheck/tools/viewer/timeline.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::viewer {
 namespace {
 
 using Figure = Timeline::Figure;
@@ -24,21 +24,25 @@ std::string symbol_for(Word kind) {
 }
 
 /// What the user's code said comes first, then what arrived, then what was sent.
-int rank_of(const TraceEvent& event) {
-  return event.kind == TraceEvent::Kind::send ? 2 : event.kind == TraceEvent::Kind::receive ? 1 : 0;
+int rank_of(const model::TraceEvent& event) {
+  return event.kind == model::TraceEvent::Kind::send      ? 2
+         : event.kind == model::TraceEvent::Kind::receive ? 1
+                                                          : 0;
 }
 
 class Layout {
  public:
-  Layout(const Record& record, const std::vector<Scene>& scenes) : model_(record.setup.model) {
+  Layout(const run::Record& record, const std::vector<run::StepTrace>& step_traces)
+      : model_(record.setup.model) {
     timeline_.title = model_ + (record.setup.bug.empty() ? "" : " --bug " + record.setup.bug);
     timeline_.failure = record.failure;
     if (record.loop) timeline_.loop = *record.loop + 1;
     last_row_ = record.steps.size();
     for (; row_ <= last_row_; ++row_) {
-      const RecordedStep start{Action("start")};
-      add_row(row_ == 0 ? start : record.steps[row_ - 1],
-              row_ < scenes.size() ? scenes[row_].events : std::vector<TraceEvent>());
+      const run::RecordedStep start{Action("start")};
+      add_row(row_ == 0 ? start : record.steps[row_ - 1], row_ < step_traces.size()
+                                                              ? step_traces[row_].events
+                                                              : std::vector<model::TraceEvent>());
     }
   }
 
@@ -70,10 +74,11 @@ class Layout {
     std::optional<std::size_t> cut_off = {};
   };
 
-  void add_row(const RecordedStep& step, const std::vector<TraceEvent>& events) {
-    timeline_.rows.push_back({.text = headline(step), .time = step.time});
+  void add_row(const run::RecordedStep& step, const std::vector<model::TraceEvent>& events) {
+    timeline_.rows.push_back({.text = run::headline(step), .time = step.time});
     Timeline::Row& row = timeline_.rows.back();
-    row.fault = step.action.fault || std::ranges::count(step.choices, true, &Choice::fault) > 0;
+    row.fault =
+        step.action.fault || std::ranges::count(step.choices, true, &run::Choice::fault) > 0;
     actor_ = step.action.actor;
     if (row_ > 0) {
       row.lane = visit(actor_);
@@ -84,9 +89,9 @@ class Layout {
     if (step.preempts) row.notes.emplace_back("(preempts)");
 
     std::array<std::vector<std::string>, 3> notes;
-    for (const TraceEvent& event : events) {
+    for (const model::TraceEvent& event : events) {
       add_event(event);
-      std::string note = narrator_.tell(event, step.action);
+      std::string note = formatter_.format(event, step.action);
       if (!note.empty()) notes.at(rank_of(event)).push_back(std::move(note));
     }
     for (auto& group : notes) std::ranges::move(group, std::back_inserter(row.notes));
@@ -95,8 +100,8 @@ class Layout {
     }
   }
 
-  void add_event(const TraceEvent& event) {
-    using enum TraceEvent::Kind;
+  void add_event(const model::TraceEvent& event) {
+    using enum model::TraceEvent::Kind;
     if (event.kind == mark) add_mark(event);
     if (event.kind == send) begin_message(event);
     if (event.kind == receive || event.kind == lose) end_message(event);
@@ -104,7 +109,7 @@ class Layout {
     if (event.kind == end) end_span(event);
   }
 
-  void add_mark(const TraceEvent& event) {
+  void add_mark(const model::TraceEvent& event) {
     const std::size_t index = visit(event.actor.empty() ? actor_ : event.actor);
     const Word kind = event.detail;
     add_symbol(index, symbol_for(kind), kind.text() + (event.text.empty() ? "" : " ") + event.text);
@@ -130,18 +135,18 @@ class Layout {
          lanes_[lane].marks_in_row++});
   }
 
-  void begin_message(const TraceEvent& event) {
+  void begin_message(const model::TraceEvent& event) {
     const std::size_t from = visit(event.actor.empty() ? actor_ : event.actor);
     lanes_[from].last_work = row_;
     messages_[event.id] =
         add({FigureKind::in_flight, from, row_, row_, event.text, {}, lane_of(event.detail)});
   }
 
-  void end_message(const TraceEvent& event) {
+  void end_message(const model::TraceEvent& event) {
     const auto sent = messages_.extract(event.id);
     if (!sent) return;
     Figure& figure = timeline_.figures[sent.mapped()];
-    const bool lost = event.kind == TraceEvent::Kind::lose;
+    const bool lost = event.kind == model::TraceEvent::Kind::lose;
     figure.kind = lost ? FigureKind::lost : FigureKind::message;
     figure.last = row_;
     if (lost) figure.text += fmt::format(" (lost: {})", event.text);
@@ -149,7 +154,7 @@ class Layout {
     if (!lost) visit(lanes_[figure.other_lane].actor);
   }
 
-  void begin_span(const TraceEvent& event) {
+  void begin_span(const model::TraceEvent& event) {
     const std::size_t index = visit(event.actor.empty() ? actor_ : event.actor);
     Lane& lane = lanes_[index];
     if (lane.free_slots.empty()) lane.free_slots.insert(lane.slots++);
@@ -159,7 +164,7 @@ class Layout {
         add({FigureKind::span, index, row_, last_row_, event.text, {}, index, slot});
   }
 
-  void end_span(const TraceEvent& event) {
+  void end_span(const model::TraceEvent& event) {
     const auto begun = spans_.extract(event.id);
     if (!begun) return;
     Figure& figure = timeline_.figures[begun.mapped()];
@@ -224,7 +229,7 @@ class Layout {
 
   std::string model_;
   Timeline timeline_;
-  Narrator narrator_;
+  run::EventFormatter formatter_;
   std::size_t row_ = 0;
   std::size_t last_row_ = 0;
   std::size_t last_global_row_ = 0;  // A step of no actor, such as a heal, may affect any.
@@ -237,8 +242,8 @@ class Layout {
 
 }  // namespace
 
-Timeline lay_out(const Record& record, const std::vector<Scene>& scenes) {
-  return Layout(record, scenes).finish();
+Timeline lay_out(const run::Record& record, const std::vector<run::StepTrace>& step_traces) {
+  return Layout(record, step_traces).finish();
 }
 
 void trace_causes(Timeline& timeline, const std::vector<std::size_t>& needed) {
@@ -255,4 +260,4 @@ void trace_causes(Timeline& timeline, const std::vector<std::size_t>& needed) {
   }
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::viewer

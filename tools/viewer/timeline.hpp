@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include <simcheck/core/kernel/story.hpp>
+#include <simcheck/core/kernel/run/trace_recorder.hpp>
 #include <simcheck/tools/viewer/states.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::viewer {
 
 /// A run laid out for drawing: a row for the start and for each step, and a lane for each actor.
 struct Timeline {
@@ -47,7 +47,7 @@ struct Timeline {
   };
 
   std::string title;
-  std::optional<Failure> failure;
+  std::optional<model::Failure> failure;
   std::optional<std::size_t> loop;  // The first row that repeats for ever.
   std::vector<std::string> lanes;
   std::vector<Row> rows;
@@ -56,7 +56,7 @@ struct Timeline {
 };
 
 /// `record` is what a run gave, and `scenes` its story, which may stop short.
-Timeline lay_out(const Record& record, const std::vector<Scene>& scenes);
+Timeline lay_out(const run::Record& record, const std::vector<run::StepTrace>& step_traces);
 
 /// Leaves as mattering only the last row, the rows in `needed`, and what those follow from.
 void trace_causes(Timeline& timeline, const std::vector<std::size_t>& needed);
@@ -67,4 +67,4 @@ std::string html_page(const Timeline& timeline);
 std::string svg_picture(const Timeline& timeline);
 std::string chrome_trace(const Timeline& timeline);
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::viewer

@@ -5,7 +5,7 @@
 #include <simcheck/tools/viewer/markup.hpp>
 #include <simcheck/tools/viewer/timeline.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::viewer {
 namespace {
 
 using testing::ElementsAre;
@@ -17,12 +17,13 @@ constexpr std::string_view hostile = "</script><b a=\"'&amp;]]>\x01\xff";
 /// n10 writes to n2 twice; one letter arrives, and one is lost while n2 is down. n3 does nothing
 /// that matters.
 Timeline sample_timeline() {
-  Record record{.setup = {std::string(hostile)}, .failure = Failure{"held", std::string(hostile)}};
-  std::vector<Scene> scenes(1);
+  run::Record record{.setup = {std::string(hostile)},
+                     .failure = model::Failure{"held", std::string(hostile)}};
+  std::vector<run::StepTrace> step_traces(1);
   Trace trace;
   const auto step = [&](Word verb, Word actor) {
     record.steps.push_back({Action(verb, actor)});
-    scenes.push_back({trace.take_events()});
+    step_traces.push_back({trace.take_events()});
   };
   trace.send(1, "n10", "n2", std::string(hostile));
   trace.send(2, "n10", "n2", "second");
@@ -38,7 +39,7 @@ Timeline sample_timeline() {
   trace.end(1, "done");
   trace.mark("n10", "culprit");
   step("deliver", "n2");
-  return lay_out(record, scenes);
+  return lay_out(record, step_traces);
 }
 
 TEST(Timeline, JoinsTheEndsOfMessagesSpansAndOutages) {
@@ -76,7 +77,7 @@ TEST(Timeline, UsersTextStaysTextInEveryOutput) {
   pugi::xml_document picture;
   ASSERT_TRUE(picture.load_string(svg_picture(timeline).c_str()));
   EXPECT_EQ(picture.select_node("//text[@class='verdict']").node().child_value(),
-            printable(hostile));
+            fields::printable(hostile));
 
   const nlohmann::json events = nlohmann::json::parse(chrome_trace(timeline))["traceEvents"];
   EXPECT_EQ(
@@ -90,4 +91,4 @@ TEST(Timeline, TextIsShortenedBetweenCharacters) {
 }
 
 }  // namespace
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::viewer

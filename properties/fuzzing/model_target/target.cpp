@@ -8,13 +8,13 @@
 #include <unordered_map>
 
 #include <simcheck/core/codec/files.hpp>
-#include <simcheck/core/kernel/scanner.hpp>
+#include <simcheck/core/kernel/fields/scanner.hpp>
 #include <simcheck/properties/fuzzing/fuzzer.hpp>
 #include <simcheck/properties/search/guidance.hpp>
 #include <simcheck/properties/search/runs.hpp>
 #include <simcheck/properties/search/summary.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::fuzzing {
 namespace {
 
 constexpr std::size_t state_buckets = std::size_t{1} << 15;
@@ -32,34 +32,35 @@ std::uint8_t earliness(std::uint64_t step) {
 
 class ModelTarget {
  public:
-  explicit ModelTarget(Guidance guidance)
+  explicit ModelTarget(search::Guidance guidance)
       : known_(std::move(guidance.known)), runs_(guidance.recipe) {}
 
   void run(std::string_view input) {
     std::optional<std::size_t> frontier;
-    const Outcome outcome =
-        runs_.follow(Genome::from_bytes(input), {.recording = false}, [&](Run& run) {
-          const std::size_t bucket = scramble(run.instance()->abstract_state()) % state_buckets;
+    const run::Outcome outcome =
+        runs_.follow(search::Genome::from_bytes(input), {.recording = false}, [&](run::Run& run) {
+          const std::size_t bucket =
+              base::scramble(run.instance()->abstract_state()) % state_buckets;
           if (const std::uint8_t score = earliness(run.events()); score > best_scores_[bucket]) {
             best_scores_[bucket] = score;
             frontier = run.events();
           }
           states_reached[bucket] = best_scores_[bucket];
         });
-    if (frontier) frontiers_[hash_bytes(input)] = *frontier;
+    if (frontier) frontiers_[base::hash_bytes(input)] = *frontier;
     last_events_ = outcome.events;
 
-    const std::optional<Failure>& failure = outcome.record.failure;
-    const auto is_like = [&](const Failure& known) { return known.is_like(*failure); };
+    const std::optional<model::Failure>& failure = outcome.record.failure;
+    const auto is_like = [&](const model::Failure& known) { return known.is_like(*failure); };
     if (!failure || std::ranges::any_of(known_, is_like)) return;
-    std::fputs(describe(*failure).c_str(), stderr);
+    std::fputs(search::describe(*failure).c_str(), stderr);
     std::abort();
   }
 
-  [[nodiscard]] Genome mutated(std::string_view input, Random random) const {
-    Genome genome = Genome::from_bytes(input);
+  [[nodiscard]] search::Genome mutated(std::string_view input, Random random) const {
+    search::Genome genome = search::Genome::from_bytes(input);
     // An input that is kept for the code that it covered has no frontier, so any step will do.
-    const auto found = frontiers_.find(hash_bytes(input));
+    const auto found = frontiers_.find(base::hash_bytes(input));
     genome.mutate(random, found != frontiers_.end()
                               ? found->second
                               : random.below(std::max(genome.genes.size(), last_events_) + 1));
@@ -67,8 +68,8 @@ class ModelTarget {
   }
 
  private:
-  std::vector<Failure> known_;
-  Runs runs_;
+  std::vector<model::Failure> known_;
+  search::Runs runs_;
   std::array<std::uint8_t, state_buckets> best_scores_{};
   std::unordered_map<std::uint64_t, std::size_t> frontiers_;  // By the hash of an input.
   std::size_t last_events_ = 0;
@@ -77,37 +78,37 @@ class ModelTarget {
 std::optional<ModelTarget> target;
 
 /// Without the `fuzz` command's argument, it takes the program's first model as it is.
-Guidance guidance_in(const std::vector<std::string_view>& arguments) {
-  Guidance guidance{{all_models().at(0)->name}};
+search::Guidance guidance_in(const std::vector<std::string_view>& arguments) {
+  search::Guidance guidance{{search::all_models().at(0)->name}};
   for (const std::string_view argument : arguments) {
-    if (!argument.starts_with(Guidance::flag)) continue;
-    from_value(parse_value(argument.substr(Guidance::flag.size())), guidance);
+    if (!argument.starts_with(search::Guidance::flag)) continue;
+    from_value(fields::parse_value(argument.substr(search::Guidance::flag.size())), guidance);
   }
   return guidance;
 }
 
-void shrink_input(const Guidance& guidance) {
-  const Recipe& recipe = guidance.recipe;
-  const CampaignReport report =
-      run_campaign(recipe.model, {.bug = recipe.bug,
-                                  .settings = recipe.settings,
-                                  .runs = 0,
-                                  .input = read_file(guidance.input_file, max_fuzz_input_bytes)});
-  write_new_file(guidance.findings_file, show(report.findings));
+void shrink_input(const search::Guidance& guidance) {
+  const search::Recipe& recipe = guidance.recipe;
+  const search::CampaignReport report = search::run_campaign(
+      recipe.model, {.bug = recipe.bug,
+                     .settings = recipe.settings,
+                     .runs = 0,
+                     .input = codec::read_file(guidance.input_file, max_fuzz_input_bytes)});
+  codec::write_new_file(guidance.findings_file, show(report.findings));
 }
 
 std::string_view text_of(const std::uint8_t* data, std::size_t size) {
   return {reinterpret_cast<const char*>(data), size};
 }
 
-std::size_t write_genome(const Genome& genome, std::uint8_t* out, std::size_t room) {
+std::size_t write_genome(const search::Genome& genome, std::uint8_t* out, std::size_t room) {
   return genome.bytes().copy(reinterpret_cast<char*>(out), room);
 }
 
 }  // namespace
 
 extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv) {
-  const Guidance guidance = guidance_in({*argv, *argv + *argc});
+  const search::Guidance guidance = guidance_in({*argv, *argv + *argc});
   if (!guidance.input_file.empty()) {
     shrink_input(guidance);
     std::_Exit(0);
@@ -130,10 +131,10 @@ extern "C" std::size_t LLVMFuzzerCustomCrossOver(const std::uint8_t* one, std::s
                                                  const std::uint8_t* other, std::size_t other_size,
                                                  std::uint8_t* out, std::size_t room,
                                                  unsigned seed) {
-  Genome genome = Genome::from_bytes(text_of(one, one_size));
+  search::Genome genome = search::Genome::from_bytes(text_of(one, one_size));
   Random random(seed);
-  genome.cross(Genome::from_bytes(text_of(other, other_size)), random);
+  genome.cross(search::Genome::from_bytes(text_of(other, other_size)), random);
   return write_genome(genome, out, room);
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::fuzzing

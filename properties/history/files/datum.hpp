@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace simcheck::detail {
+namespace simcheck::detail::history {
 
 /// A value in EDN or JSON.
 struct Datum {
@@ -44,4 +44,4 @@ std::vector<Datum> read_edn_line(std::string_view text, std::size_t line, std::s
 /// The contents of a JSON or EDN string, given with its quotes. Throws InputError.
 std::string unescape_string(std::string_view quoted, std::size_t line);
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::history

@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include <simcheck/core/kernel/errors.hpp>
+#include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/properties/history/files/report.hpp>
 #include <simcheck/properties/history/history.hpp>
 #include <simcheck/properties/history/specs.hpp>
 
 // What a file's functions and values mean to each built-in specification.
-namespace simcheck::detail {
+namespace simcheck::detail::history {
 namespace {
 
 using Symbol = std::uint32_t;
@@ -50,13 +50,13 @@ const Datum& written(const Entry& entry) {
 
 [[noreturn]] void refuse_function(const Entry& entry, std::string_view known) {
   throw InputError(fmt::format("the function {} is none of {}; is --spec right?",
-                               excerpt(entry.function), known),
+                               fields::excerpt(entry.function), known),
                    entry.line);
 }
 
 [[noreturn]] void refuse_value(const Datum& value, std::string_view wanted, std::size_t line) {
-  throw InputError(fmt::format("expected {}, but found {}", wanted, excerpt(value.spelling())),
-                   line);
+  throw InputError(
+      fmt::format("expected {}, but found {}", wanted, fields::excerpt(value.spelling())), line);
 }
 
 /// Jepsen's independent keys make every value a pair of a key and the true value.
@@ -71,7 +71,8 @@ void unwrap_keys(std::vector<Entry>& entries) {
     if (entry.result.is_pair() && entry.result.items[0].spelling() == entry.key) {
       entry.result = Datum(std::move(entry.result.items[1]));
     } else if (entry.ending == Entry::Ending::done && is_read(entry)) {
-      refuse_value(entry.result, fmt::format("[{} value]", excerpt(*entry.key)), entry.ending_line);
+      refuse_value(entry.result, fmt::format("[{} value]", fields::excerpt(*entry.key)),
+                   entry.ending_line);
     }
   }
 }
@@ -249,4 +250,4 @@ HistoryReport check_history(std::string_view text, BuiltInSpec spec, HistoryBudg
   return report;
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::history

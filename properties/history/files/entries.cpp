@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include <simcheck/core/kernel/errors.hpp>
-#include <simcheck/core/kernel/text.hpp>
+#include <simcheck/core/kernel/base/errors.hpp>
+#include <simcheck/core/kernel/fields/text.hpp>
 #include <simcheck/properties/history/files/entries.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::history {
 namespace {
 
 constexpr std::size_t nowhere = std::string_view::npos;
@@ -30,7 +30,8 @@ class Pairing {
  public:
   void add_map(const Datum& map, std::size_t line) {
     if (map.kind != Datum::Kind::map) {
-      throw InputError("expected an operation's map, but found " + excerpt(map.spelling()), line);
+      throw InputError("expected an operation's map, but found " + fields::excerpt(map.spelling()),
+                       line);
     }
     const auto field = [&](std::string_view name) -> const Datum& {
       const Datum* found = map.find(name);
@@ -46,9 +47,9 @@ class Pairing {
   void add(const FileEvent& event) {
     const std::string type = event.type.name();
     if (!is_event_type(type)) {
-      throw InputError(
-          fmt::format("the type {} is none of invoke, ok, fail and info", excerpt(event.type.text)),
-          event.line);
+      throw InputError(fmt::format("the type {} is none of invoke, ok, fail and info",
+                                   fields::excerpt(event.type.text)),
+                       event.line);
     }
     const bool is_text = event.process.kind == Datum::Kind::string;
     std::string process = is_text ? event.process.text : event.process.spelling();
@@ -59,7 +60,7 @@ class Pairing {
       open_.erase(found);
     } else if (type != "info") {
       throw InputError(fmt::format("process {} has invoked nothing for this '{}' to complete",
-                                   excerpt(process), type),
+                                   fields::excerpt(process), type),
                        event.line);
     }
   }
@@ -117,7 +118,7 @@ std::string_view operation_in(std::string_view line) {
   for (std::string_view rest = line;;) {
     const std::string_view word = take_word(rest);
     if (word.empty() || word == ":nemesis") return {};
-    if (parse_number<std::uint64_t>(word)) {
+    if (fields::parse_number<std::uint64_t>(word)) {
       std::string_view after = rest;
       const std::string_view type = take_word(after);
       if (type.starts_with(':') && (starts_message || is_event_type(Datum::word(type).name()))) {
@@ -197,4 +198,4 @@ Entries read_entries(std::string_view text) {
   return std::move(pairing.result);
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::history

@@ -9,7 +9,7 @@
 
 #include <simcheck/properties/history/files/datum.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::history {
 
 /// An invocation in a history file, with its completion if it has one.
 struct Entry {
@@ -35,4 +35,4 @@ struct Entries {
 /// Reads a Jepsen log, EDN or JSON, telling which from how the text starts. Throws InputError.
 Entries read_entries(std::string_view text);
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::history

@@ -5,11 +5,11 @@
 #include <istream>
 #include <streambuf>
 
-#include <simcheck/core/kernel/errors.hpp>
-#include <simcheck/core/kernel/text.hpp>
+#include <simcheck/core/kernel/base/errors.hpp>
+#include <simcheck/core/kernel/fields/text.hpp>
 #include <simcheck/properties/history/files/datum.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::history {
 namespace {
 
 /// Text as a stream, which knows how far the parser has read.
@@ -72,7 +72,7 @@ class DatumBuilder {
     if (const std::size_t dash = cause.find(" - "); dash != std::string_view::npos) {
       cause.remove_prefix(dash + 3);
     }
-    throw InputError("bad JSON: " + printable(cause.substr(0, 200)), line_);
+    throw InputError("bad JSON: " + fields::printable(cause.substr(0, 200)), line_);
   }
 
  private:
@@ -126,8 +126,9 @@ std::string unescape_string(std::string_view quoted, std::size_t line) {
   try {
     return DatumBuilder::parse(json).text;
   } catch (const InputError&) {
-    throw InputError("a string has a bad escape, or is not UTF-8: " + excerpt(quoted), line);
+    throw InputError("a string has a bad escape, or is not UTF-8: " + fields::excerpt(quoted),
+                     line);
   }
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::history

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include <simcheck/core/kernel/text.hpp>
+#include <simcheck/core/kernel/fields/text.hpp>
 #include <simcheck/properties/history/files/report.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::history {
 namespace {
 
 constexpr std::size_t most_listed = 12;
@@ -13,13 +13,13 @@ constexpr std::size_t most_listed = 12;
 /// Appends make the end of a long value as telling as its start.
 std::string abridged(const std::string& text) {
   constexpr std::size_t kept = 48;
-  if (text.size() <= 3 * kept) return printable(text);
+  if (text.size() <= 3 * kept) return fields::printable(text);
   const auto boundary = [&text](std::size_t at) {
     while (at < text.size() && (static_cast<unsigned char>(text[at]) & 0xc0U) == 0x80U) ++at;
     return at;
   };
-  return printable(text.substr(0, boundary(kept)) + "..." +
-                   text.substr(boundary(text.size() - kept)));
+  return fields::printable(text.substr(0, boundary(kept)) + "..." +
+                           text.substr(boundary(text.size() - kept)));
 }
 
 std::string entry_line(const Entry& entry) {
@@ -111,4 +111,4 @@ std::string report_text(const HistoryReport& report) {
   return text;
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::history

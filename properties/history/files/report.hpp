@@ -10,7 +10,7 @@
 #include <simcheck/properties/history/files/entries.hpp>
 #include <simcheck/properties/history/problem.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::history {
 
 enum class BuiltInSpec : std::uint8_t { cas_register, key_value, queue, set };
 
@@ -33,4 +33,4 @@ HistoryReport check_history(std::string_view text, BuiltInSpec spec, HistoryBudg
 /// For people.
 std::string report_text(const HistoryReport& report);
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::history

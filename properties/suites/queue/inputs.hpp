@@ -1,7 +1,7 @@
 #pragma once
 
-#include <simcheck/core/kernel/step.hpp>
-#include <simcheck/core/queue/state.hpp>
+#include <simcheck/core/kernel/model/step.hpp>
+#include <simcheck/core/systems/queue/state.hpp>
 
 // What faults offer to a queue in a given state. Each is one of a few telling cases, so that the
 // model checker can try them all.

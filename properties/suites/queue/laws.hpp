@@ -1,7 +1,7 @@
 #pragma once
 
-#include <simcheck/core/kernel/check.hpp>
-#include <simcheck/core/queue/state.hpp>
+#include <simcheck/core/kernel/model/check.hpp>
+#include <simcheck/core/systems/queue/state.hpp>
 
 // What must hold of any first-come-first-served queue, stated without a second queue to look at.
 namespace simcheck::detail::simlab {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <simcheck/core/queue/durations.hpp>
+#include <simcheck/core/systems/queue/durations.hpp>
 #include <simcheck/properties/suites/queue/plans.hpp>
 #include <simcheck/rapidcheck.hpp>
 
@@ -64,7 +64,7 @@ std::vector<ScriptedFault> draw_script(std::size_t events) {
   std::vector<ScriptedFault> script(one_time_in(4) ? 0 : uniform(1, 6));
   for (ScriptedFault& scripted : script) {
     scripted.after = uniform(0, events);
-    scripted.fault = static_cast<Fault>(uniform(0, enumerator_names<Fault>().size() - 1));
+    scripted.fault = static_cast<Fault>(uniform(0, fields::enumerator_names<Fault>().size() - 1));
   }
   std::ranges::sort(script, {}, [](const ScriptedFault& scripted) {
     return std::pair(scripted.after, scripted.fault);

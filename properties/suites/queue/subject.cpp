@@ -2,8 +2,8 @@
 #include <new>
 #include <tuple>
 
-#include <simcheck/core/kernel/errors.hpp>
-#include <simcheck/core/queue/job_queue.hpp>
+#include <simcheck/core/kernel/base/errors.hpp>
+#include <simcheck/core/systems/queue/job_queue.hpp>
 #include <simcheck/properties/suites/queue/subject.hpp>
 
 namespace simcheck::detail::simlab {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include <simcheck/core/queue/state.hpp>
+#include <simcheck/core/systems/queue/state.hpp>
 
 namespace simcheck::detail::simlab {
 

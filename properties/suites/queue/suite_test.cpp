@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include <simcheck/core/queue/formats.hpp>
+#include <simcheck/core/systems/queue/formats.hpp>
 #include <simcheck/properties/search/campaign.hpp>
 #include <simcheck/properties/suites/queue/laws.hpp>
 #include <simcheck/properties/suites/queue/model.hpp>
@@ -48,12 +48,12 @@ class QueueBug : public testing::TestWithParam<Minimum> {};
 TEST_P(QueueBug, IsFoundAndShrunkToItsMinimumOnEverySeed) {
   const Minimum& minimum = GetParam();
   for (std::uint64_t seed = 1; seed <= 20; ++seed) {
-    const CampaignReport report =
-        run_campaign("queue", {.bug = minimum.bug, .seed = seed, .runs = 1000, .jobs = 1});
+    const search::CampaignReport report =
+        search::run_campaign("queue", {.bug = minimum.bug, .seed = seed, .runs = 1000, .jobs = 1});
     ASSERT_FALSE(report.findings.empty()) << "seed " << seed;
-    const Finding& finding = report.findings.front();
+    const search::Finding& finding = report.findings.front();
     const Value& plan = finding.record.setup.plan;
-    SCOPED_TRACE(fmt::format("seed {}: {}\n{}", seed, to_text(plan), finding.trace));
+    SCOPED_TRACE(fmt::format("seed {}: {}\n{}", seed, fields::to_text(plan), finding.trace));
     EXPECT_EQ(finding.failure().property, minimum.property);
     EXPECT_EQ(finding.events(), minimum.events);
     EXPECT_EQ(plan.find("jobs")->items.size(), minimum.jobs);
@@ -63,14 +63,15 @@ TEST_P(QueueBug, IsFoundAndShrunkToItsMinimumOnEverySeed) {
 INSTANTIATE_TEST_SUITE_P(, QueueBug, testing::ValuesIn(minima));
 
 TEST(QueueSuite, HasAMinimumForEveryBug) {
-  EXPECT_EQ(std::size(minima), model_named("queue").type->bugs.size());
+  EXPECT_EQ(std::size(minima), search::model_named("queue").type->bugs.size());
 }
 
 TEST(QueueSuite, PassesWithEveryRunAuditedAndEveryFaultInjected) {
-  const CampaignReport report = run_campaign("queue", {.seed = 1, .runs = 300, .jobs = 1});
-  EXPECT_EQ(report.verdict, Verdict::passed) << testing::PrintToString(report.doubts);
+  const search::CampaignReport report =
+      search::run_campaign("queue", {.seed = 1, .runs = 300, .jobs = 1});
+  EXPECT_EQ(report.verdict, search::Verdict::passed) << testing::PrintToString(report.doubts);
   EXPECT_EQ(report.audited_runs, 300U);
-  for (const std::string& fault : enumerator_names<Fault>()) {
+  for (const std::string& fault : fields::enumerator_names<Fault>()) {
     const std::uint64_t* count = report.tally.faults.find(Word::intern(fault));
     EXPECT_TRUE(count != nullptr && *count > 0) << fault;
   }
@@ -90,12 +91,12 @@ TEST(QueueLaws, NoticeWhatTheyAreFor) {
     Transition transition = right;
     Snapshot after = queue.state();
     edit(transition, after);
-    Tally tally;
-    Judgement judgement(tally);
+    model::Tally tally;
+    model::Judgement judgement(tally);
     Check check(judgement);
     check_transition(check, before, transition, after);
     check_state(check, after);
-    return judgement.failure.value_or(Failure{"nothing"}).property;
+    return judgement.failure.value_or(model::Failure{"nothing"}).property;
   };
   EXPECT_EQ(broken_by([](Transition&, Snapshot&) {}), "nothing");
   EXPECT_EQ(broken_by([](Transition&, Snapshot& after) { after.clock = 2; }), "clock-never-falls");

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # version1_test.sh PROGRAM: the five commands on version 1 files, as a user's script would run them.
-# shellcheck source=tools/tests/expect.sh
-source "$(dirname "$0")/../../../tools/tests/expect.sh"
+# shellcheck source=tests/commands/expect.sh
+source "$(dirname "$0")/../../../tests/commands/expect.sh"
 program=$1
-cases=$root/core/queue/cases
+cases=$root/core/systems/queue/cases
 
 # prints FILE ARGUMENT...
 prints() {

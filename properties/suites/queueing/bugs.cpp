@@ -1,5 +1,5 @@
-#include <simcheck/core/queueing/engine/buffered.hpp>
-#include <simcheck/core/queueing/engine/elements.hpp>
+#include <simcheck/core/systems/queueing/engine/buffered.hpp>
+#include <simcheck/core/systems/queueing/engine/elements.hpp>
 #include <simcheck/properties/suites/queueing/bugs.hpp>
 
 namespace simcheck::queueing::detail::suite {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <simcheck/core/queueing/engine/simulation.hpp>
+#include <simcheck/core/systems/queueing/engine/simulation.hpp>
 
 namespace simcheck::queueing::detail::suite {
 

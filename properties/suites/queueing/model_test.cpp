@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include <simcheck/core/kernel/replay.hpp>
+#include <simcheck/core/kernel/run/replay.hpp>
 #include <simcheck/properties/search/campaign.hpp>
 #include <simcheck/queueing.hpp>
 #include <simcheck/simcheck.hpp>
@@ -37,16 +37,16 @@ SIMCHECK_MODEL(Shop, "shop");
 
 TEST(NetworkModel, FailsItsOwnPropertyReplaysAndResumes) {
   using namespace simcheck::detail;
-  const CampaignReport report = run_campaign("shop", {.seed = 1, .jobs = 1});
+  const search::CampaignReport report = search::run_campaign("shop", {.seed = 1, .jobs = 1});
   ASSERT_FALSE(report.findings.empty());
-  const Record& record = report.findings[0].record;
+  const run::Record& record = report.findings[0].record;
   EXPECT_EQ(record.failure->property, "short-queue");
 
-  const ModelType& type = model_type<Shop>();
-  simcheck::detail::Run first(type, record.setup);
+  const model::ModelType& type = model::model_type<Shop>();
+  simcheck::detail::run::Run first(type, record.setup);
   first.start();
   for (int i = 0; i < 5; ++i) first.step_calmly();
-  simcheck::detail::Run second(type, record.setup);
+  simcheck::detail::run::Run second(type, record.setup);
   second.resume(first.snapshot());
   follow_calm_tail(second);
   EXPECT_EQ(second.digest(), record.digest);
@@ -54,10 +54,10 @@ TEST(NetworkModel, FailsItsOwnPropertyReplaysAndResumes) {
   simcheck::Trace trace;
   EXPECT_TRUE(replay(type, record, {.trace = &trace}).exact);
   std::set<std::uint64_t> open_spans;
-  for (const TraceEvent& event : trace.take_events()) {
-    if (event.kind == TraceEvent::Kind::begin && event.actor.text() == "Web server")
+  for (const model::TraceEvent& event : trace.take_events()) {
+    if (event.kind == model::TraceEvent::Kind::begin && event.actor.text() == "Web server")
       open_spans.insert(event.id);
-    if (event.kind == TraceEvent::Kind::end) open_spans.erase(event.id);
+    if (event.kind == model::TraceEvent::Kind::end) open_spans.erase(event.id);
   }
   EXPECT_EQ(open_spans.size(), 8U) << "a span on the station's lane for each job there";
 }

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include <simcheck/core/kernel/errors.hpp>
-#include <simcheck/core/queueing/network/layout.hpp>
+#include <simcheck/core/kernel/base/errors.hpp>
+#include <simcheck/core/systems/queueing/network/layout.hpp>
 #include <simcheck/properties/suites/queueing/plan.hpp>
 
 namespace simcheck::queueing::detail::suite {

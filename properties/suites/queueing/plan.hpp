@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include <simcheck/core/queueing/network/network.hpp>
+#include <simcheck/core/systems/queueing/network/network.hpp>
 #include <simcheck/properties/search/registry.hpp>
 
 namespace simcheck::queueing::detail::suite {

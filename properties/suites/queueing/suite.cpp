@@ -1,6 +1,6 @@
-#include <simcheck/core/queueing/engine/deadlock.hpp>
-#include <simcheck/core/queueing/engine/element.hpp>
-#include <simcheck/core/queueing/model.hpp>
+#include <simcheck/core/systems/queueing/engine/deadlock.hpp>
+#include <simcheck/core/systems/queueing/engine/element.hpp>
+#include <simcheck/core/systems/queueing/model.hpp>
 #include <simcheck/properties/suites/queueing/bugs.hpp>
 #include <simcheck/properties/suites/queueing/plan.hpp>
 

@@ -6,8 +6,9 @@ namespace simcheck::detail {
 namespace {
 
 TEST(QueueingSuite, TheEngineKeepsItsInvariantsAndEveryFeatureIsReached) {
-  const CampaignReport report = run_campaign("queueing", {.seed = 1, .runs = 1000, .jobs = 1});
-  EXPECT_EQ(report.verdict, Verdict::passed)
+  const search::CampaignReport report =
+      search::run_campaign("queueing", {.seed = 1, .runs = 1000, .jobs = 1});
+  EXPECT_EQ(report.verdict, search::Verdict::passed)
       << (report.findings.empty() ? "" : report.findings[0].trace);
   EXPECT_GT(report.audited_runs, 0U);
 }
@@ -17,10 +18,10 @@ class QueueingBug : public testing::TestWithParam<Planted> {};
 
 TEST_P(QueueingBug, IsFoundAndShrinksToAFewStationsAndEvents) {
   const auto& [bug, property] = GetParam();
-  const CampaignReport report =
-      run_campaign("queueing", {.bug = bug, .seed = 1, .runs = 5000, .jobs = 1});
+  const search::CampaignReport report =
+      search::run_campaign("queueing", {.bug = bug, .seed = 1, .runs = 5000, .jobs = 1});
   ASSERT_FALSE(report.findings.empty());
-  const Finding& finding = report.findings[0];
+  const search::Finding& finding = report.findings[0];
   EXPECT_EQ(finding.failure().property, property) << finding.trace;
   EXPECT_LE(finding.events(), 12U) << finding.trace;
   EXPECT_LE(finding.record.setup.plan.find("stations")->items.size(), 3U);

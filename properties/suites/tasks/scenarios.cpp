@@ -140,25 +140,25 @@ struct Service {
   /// Each reply is the question itself, so the client can tell what it answers.
   Task<> serve() {
     while (true) {
-      const std::optional<int> question = co_await questions.receive();
-      if (!question) co_return;
-      replies.try_send(*question);
+      const std::optional<int> request = co_await questions.receive();
+      if (!request) co_return;
+      replies.try_send(*request);
     }
   }
 
-  Task<int> reply_to(int question) {
+  Task<int> reply_to(int request) {
     while (true) {
       const std::optional<int> reply = co_await replies.receive();
-      if (reply == question || bug == Bug::stale_reply) co_return *reply;
+      if (reply == request || bug == Bug::stale_reply) co_return *reply;
       Step::current().sometimes("late-reply-is-dropped", true);
     }
   }
 
   Task<> ask() {
-    for (int question = 1; question <= 2; ++question) {
-      questions.try_send(question);
-      const std::optional<int> reply = co_await timeout(patience, reply_to(question));
-      if (reply) Step::current().equal("reply-fits-question", question, *reply);
+    for (int request = 1; request <= 2; ++request) {
+      questions.try_send(request);
+      const std::optional<int> reply = co_await timeout(patience, reply_to(request));
+      if (reply) Step::current().equal("reply-fits-question", request, *reply);
     }
     questions.close();
   }

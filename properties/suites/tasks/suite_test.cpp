@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include <simcheck/core/kernel/scanner.hpp>
-#include <simcheck/core/tasks/trial_test.hpp>
+#include <simcheck/core/kernel/fields/scanner.hpp>
+#include <simcheck/core/systems/tasks/trial_test.hpp>
 #include <simcheck/properties/search/campaign.hpp>
 #include <simcheck/properties/search/pct.hpp>
 #include <simcheck/tasks.hpp>
@@ -34,12 +34,12 @@ constexpr std::array<Planted, 8> planted_bugs = {{
 }};
 
 /// Tries every schedule that extends `steps` with at most `allowed` preemptions in all.
-bool can_fail(const ModelType& type, const Setup& setup, std::vector<RecordedStep> steps,
-              std::size_t allowed) {
-  Run run(type, setup);
+bool can_fail(const model::ModelType& type, const run::Setup& setup,
+              std::vector<run::RecordedStep> steps, std::size_t allowed) {
+  run::Run run(type, setup);
   run.start();
-  for (const RecordedStep& step : steps) run.follow(step);
-  const auto preemptions = std::ranges::count(run.steps(), true, &RecordedStep::preempts);
+  for (const run::RecordedStep& step : steps) run.follow(step);
+  const auto preemptions = std::ranges::count(run.steps(), true, &run::RecordedStep::preempts);
   if (std::cmp_greater(preemptions, allowed)) return false;
   run.end_if_idle();
   if (!run.can_step()) return run.failure().has_value();
@@ -52,9 +52,9 @@ bool can_fail(const ModelType& type, const Setup& setup, std::vector<RecordedSte
 
 TEST(TaskSuite, EachBugNeedsItsStatedPreemptions) {
   for (const Planted& planted : planted_bugs) {
-    detail::Setup setup{"tasks", planted.bug,
-                        parse_value(fmt::format("{{scenario={}}}", planted.scenario))};
-    const ModelType& type = *resolve(setup).type;
+    run::Setup setup{"tasks", planted.bug,
+                     fields::parse_value(fmt::format("{{scenario={}}}", planted.scenario))};
+    const model::ModelType& type = *search::resolve(setup).type;
     std::size_t least = 0;
     while (least < 4 && !can_fail(type, setup, {}, least)) ++least;
     EXPECT_EQ(least, planted.preemptions) << planted.bug;
@@ -67,10 +67,10 @@ TEST(TaskSuite, EachBugIsFoundAndShrunkToThemOnTwentySeeds) {
   for (const Planted& planted : planted_bugs) {
     for (std::uint64_t seed = 1; seed <= 20; ++seed) {
       SCOPED_TRACE(fmt::format("{}, seed {}", planted.bug, seed));
-      const CampaignReport report =
-          run_campaign("tasks", {.bug = planted.bug, .seed = seed, .runs = 20'000, .jobs = 1});
+      const search::CampaignReport report = search::run_campaign(
+          "tasks", {.bug = planted.bug, .seed = seed, .runs = 20'000, .jobs = 1});
       ASSERT_EQ(report.findings.size(), 1);
-      const Finding& finding = report.findings.front();
+      const search::Finding& finding = report.findings.front();
       EXPECT_EQ(finding.failure().property, planted.property);
       EXPECT_EQ(finding.preemptions(), planted.preemptions) << finding.trace;
     }
@@ -79,37 +79,38 @@ TEST(TaskSuite, EachBugIsFoundAndShrunkToThemOnTwentySeeds) {
 
 TEST(TaskSuite, CorrectModelsPass) {
   for (const char* model : {"tasks", "task-runtime"}) {
-    const CampaignReport report = run_campaign(model, {.seed = 1, .runs = 3000, .jobs = 1});
-    EXPECT_EQ(report.verdict, Verdict::passed) << model;
+    const search::CampaignReport report =
+        search::run_campaign(model, {.seed = 1, .runs = 3000, .jobs = 1});
+    EXPECT_EQ(report.verdict, search::Verdict::passed) << model;
     EXPECT_THAT(report.doubts, ::testing::IsEmpty());
-    for (const Finding& finding : report.findings) {
+    for (const search::Finding& finding : report.findings) {
       ADD_FAILURE() << finding.trace << finding.failure().message;
     }
   }
 }
 
 /// What each step touched.
-class Touches final : public Watcher {
+class Touches final : public run::Watcher {
  public:
-  void before_step(Run& run) override { run.context().accesses = &steps.emplace_back(); }
-  void after_step(Run& run) override { run.context().accesses = nullptr; }
+  void before_step(run::Run& run) override { run.context().accesses = &steps.emplace_back(); }
+  void after_step(run::Run& run) override { run.context().accesses = nullptr; }
 
   [[nodiscard]] bool conflict(std::size_t first, std::size_t second) const {
-    return std::ranges::any_of(steps[first], [&](Access one) {
-      return std::ranges::any_of(steps[second], [one](Access other) {
+    return std::ranges::any_of(steps[first], [&](model::Access one) {
+      return std::ranges::any_of(steps[second], [one](model::Access other) {
         return one.object == other.object && (one.writes || other.writes);
       });
     });
   }
 
-  std::vector<std::vector<Access>> steps;
+  std::vector<std::vector<model::Access>> steps;
 };
 
 /// What the tasks have seen after exactly these steps; nil if one cannot be taken.
-Value seen_after(const ModelType& type, const Record& record) {
-  Run run(type, record.setup);
+Value seen_after(const model::ModelType& type, const run::Record& record) {
+  run::Run run(type, record.setup);
   run.start();
-  for (const RecordedStep& step : record.steps) {
+  for (const run::RecordedStep& step : record.steps) {
     if (!run.can_step() || !run.follow(step)) return {};
   }
   return run.instance()->view();
@@ -128,7 +129,7 @@ Value random_workout(Random& random) {
     }
     text += "]} ";
   }
-  return parse_value(text + "]}");
+  return fields::parse_value(text + "]}");
 }
 
 // Partial-order reduction rests on this.
@@ -136,16 +137,17 @@ TEST(TaskSuite, NeighbouringStepsThatReportNoConflictCommute) {
   int swaps = 0;
   for (std::uint64_t seed = 0; seed < 300; ++seed) {
     Scheduler scheduler(seed);
-    detail::Setup setup{"task-runtime", "", random_workout(scheduler.random())};
-    const ModelType& type = *resolve(setup).type;
+    run::Setup setup{"task-runtime", "", random_workout(scheduler.random())};
+    const model::ModelType& type = *search::resolve(setup).type;
     Touches touches;
-    const Record record = run_at_random(type, setup, scheduler, {.watchers = {&touches}}).record;
+    const run::Record record =
+        run::run_at_random(type, setup, scheduler, {.watchers = {&touches}}).record;
     ASSERT_FALSE(record.failure.has_value()) << record.failure->message;
     const Value seen = seen_after(type, record);
     for (std::size_t i = 1; i < record.steps.size(); ++i) {
       const bool one_actor = record.steps[i - 1].action.actor == record.steps[i].action.actor;
       if (one_actor || touches.conflict(i - 1, i)) continue;
-      Record swapped = record;
+      run::Record swapped = record;
       std::swap(swapped.steps[i - 1], swapped.steps[i]);
       ASSERT_TRUE(seen_after(type, swapped) == seen) << "seed " << seed << ", step " << i;
       ++swaps;
@@ -182,12 +184,12 @@ TEST(Pct, MeetsThePapersBound) {
   constexpr int steps = 1 + (2 * Relay::length);
   for (const auto& [depth, runs] : {std::pair(1, 300), {2, 3000}, {3, 60'000}}) {
     Relay relay{depth};
-    const ModelType& type = coro::trials::model_of({[&relay] { return relay.main(); }});
-    Tally tally;
+    const model::ModelType& type = tasks::trials::model_of({[&relay] { return relay.main(); }});
+    model::Tally tally;
     int hits = 0;
     for (int seed = 0; seed < runs; ++seed) {
-      PctScheduler scheduler(seed, depth, steps);
-      detail::Run(type, {}, {.tally = &tally}).race(scheduler);
+      search::PctScheduler scheduler(seed, depth, steps);
+      run::Run(type, {}, {.tally = &tally}).run_unrecorded(scheduler);
       hits += relay.passed > depth ? 1 : 0;
     }
     EXPECT_GE(hits, runs / (tasks * std::pow(steps, depth - 1))) << "depth " << depth;

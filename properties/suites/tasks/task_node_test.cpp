@@ -164,7 +164,7 @@ TEST(TaskNodes, RunTheirReadyTasksInAnyOrderAndStopAtACrashInIo) {
     for (std::uint64_t seed = 0; seed < 300; ++seed) {
       log.clear();
       Scheduler scheduler(seed);
-      run_at_random(model_type<Cluster<Pair>>(), {.plan = to_value(plan)}, scheduler);
+      run::run_at_random(model::model_type<Cluster<Pair>>(), {.plan = to_value(plan)}, scheduler);
       logs.insert(log);
     }
     EXPECT_THAT(logs, ::testing::ElementsAre("", "a", "ab", "b", "ba"));

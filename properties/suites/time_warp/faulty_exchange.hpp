@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include <simcheck/core/parallel/exchange.hpp>
+#include <simcheck/core/systems/parallel/exchange.hpp>
 #include <simcheck/properties/suites/time_warp/script.hpp>
 
 namespace simcheck::time_warp {
@@ -18,12 +18,12 @@ enum class Bug : std::uint8_t {
 };
 
 /// The real exchange, with a planted bug between it and the workers.
-class FaultyExchange : public detail::Exchange<Script> {
+class FaultyExchange : public detail::parallel::Exchange<Script> {
  public:
-  using Letter = detail::Letter<Script>;
-  using Stamp = detail::Stamp;
+  using Letter = detail::parallel::Letter<Script>;
+  using Stamp = detail::parallel::Stamp;
 
-  FaultyExchange(unsigned count, const detail::Release::Listener& listener, Bug bug)
+  FaultyExchange(unsigned count, const detail::parallel::Release::Listener& listener, Bug bug)
       : Exchange(count, listener), listener_(listener), bug_(bug) {}
 
   [[nodiscard]] bool has_carried_cancellation() const { return carried_cancellation_; }
@@ -33,14 +33,14 @@ class FaultyExchange : public detail::Exchange<Script> {
   // exchange, so that the real one pays for no virtual call.
   void post(unsigned worker, std::vector<Letter>& letters) {
     const auto cancels = [](const Letter& letter) {
-      return letter.purpose == detail::Purpose::cancel;
+      return letter.purpose == detail::parallel::Purpose::cancel;
     };
     carried_cancellation_ |= std::ranges::any_of(letters, cancels);
     if (bug_ == Bug::missed_cancellation) std::erase_if(letters, cancels);
     Exchange::post(worker, letters);
   }
 
-  void report(detail::TimeReport report) {
+  void report(detail::parallel::TimeReport report) {
     if (bug_ == Bug::overlooks_transit) report.posted = Stamp::never();
     failure_ = std::min(failure_, report.failed);
     if (bug_ == Bug::hasty_failure && failure_ != Stamp::never()) {
@@ -49,15 +49,15 @@ class FaultyExchange : public detail::Exchange<Script> {
     Exchange::report(report);
   }
 
-  [[nodiscard]] detail::Commitment commitment() const {
-    detail::Commitment commitment = Exchange::commitment();
+  [[nodiscard]] detail::parallel::Commitment commitment() const {
+    detail::parallel::Commitment commitment = Exchange::commitment();
     if (bug_ == Bug::frees_too_early && !commitment.last) {
       commitment.bound = {commitment.bound.time + 1};
     }
     return commitment;
   }
 
-  void release(unsigned worker, Stamp bound, detail::Release::Batch& outputs) {
+  void release(unsigned worker, Stamp bound, detail::parallel::Release::Batch& outputs) {
     if (bug_ == Bug::unordered_output) {
       for (const auto& [stamp, output] : outputs) listener_(output);
     } else {
@@ -67,7 +67,7 @@ class FaultyExchange : public detail::Exchange<Script> {
   // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
  private:
-  detail::Release::Listener listener_;
+  detail::parallel::Release::Listener listener_;
   Bug bug_;
   bool carried_cancellation_ = false;
   Stamp failure_ = Stamp::never();

@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include <simcheck/core/parallel/universe.hpp>
+#include <simcheck/core/systems/parallel/universe.hpp>
 
 namespace simcheck::time_warp {
 

@@ -1,6 +1,6 @@
 #include <deque>
 
-#include <simcheck/core/parallel/engine.hpp>
+#include <simcheck/core/systems/parallel/engine.hpp>
 #include <simcheck/properties/search/registry.hpp>
 #include <simcheck/properties/suites/time_warp/faulty_exchange.hpp>
 
@@ -43,8 +43,8 @@ class TimeWarp {
   void start(Step& step) {
     UniverseOptions options{.optimism = plan_.optimism, .keep_history = true};
     options.on_output = listener(expected_outputs_);
-    detail::Origin<Script> origin = detail::origin_of(plan_.universe, step);
-    detail::run_in_sequence(plan_.universe, origin, options, expected_);
+    detail::parallel::Origin<Script> origin = detail::parallel::origin_of(plan_.universe, step);
+    detail::parallel::run_in_sequence(plan_.universe, origin, options, expected_);
     for (unsigned index = 0; index < plan_.workers; ++index) {
       workers_.emplace_back(plan_.universe, origin, options, exchange_, index);
     }
@@ -75,7 +75,7 @@ class TimeWarp {
   void apply(const Action& action, Step& step) {
     OptimisticWorker& worker = workers_[action[0].key() - Word("w", 0).key()];
     const std::uint64_t undone_before = worker.speculation().events_undone;
-    const detail::Stamp next = worker.earliest_waiting();
+    const detail::parallel::Stamp next = worker.earliest_waiting();
     (worker.*std::ranges::find(moves, action.verb, &Move::verb)->make)();
     ++moves_made_;
 
@@ -90,7 +90,7 @@ class TimeWarp {
       step.log("global time is {}", text_of(worker.committed_bound()));
     }
     step.sometimes("throttled", plan_.universe.traps.empty() &&
-                                    worker.earliest_waiting() != detail::Stamp::never() &&
+                                    worker.earliest_waiting() != detail::parallel::Stamp::never() &&
                                     !worker.can_advance());
     for (; checked_ < released_.size(); ++checked_) {
       const bool expected = checked_ < expected_outputs_.size();
@@ -122,7 +122,7 @@ class TimeWarp {
   static std::uint64_t max_steps() { return 10'000; }
 
  private:
-  using OptimisticWorker = detail::OptimisticWorker<Script, FaultyExchange>;
+  using OptimisticWorker = detail::parallel::OptimisticWorker<Script, FaultyExchange>;
 
   struct Heard {
     Instant time;
@@ -162,14 +162,14 @@ class TimeWarp {
     return !worker.finished() && (worker.*move.is_possible)();
   }
 
-  static detail::Release::Listener listener(std::vector<Heard>& outputs) {
+  static detail::parallel::Release::Listener listener(std::vector<Heard>& outputs) {
     return [&outputs](const Output& output) {
       outputs.push_back({output.time, output.actor, output.value});
     };
   }
 
-  static std::string text_of(detail::Stamp stamp) {
-    return stamp == detail::Stamp::never() ? "the end" : show(stamp);
+  static std::string text_of(detail::parallel::Stamp stamp) {
+    return stamp == detail::parallel::Stamp::never() ? "the end" : show(stamp);
   }
 
   static Result result_of(const UniverseOutcome<Script>& outcome, const std::vector<Heard>& heard) {

@@ -4,9 +4,9 @@
 
 #include <cstdlib>
 
-#include <simcheck/core/cluster/cluster.hpp>
-#include <simcheck/core/kernel/run.hpp>
-#include <simcheck/core/kernel/typed_instance.hpp>
+#include <simcheck/core/kernel/model/typed_instance.hpp>
+#include <simcheck/core/kernel/run/run.hpp>
+#include <simcheck/core/systems/cluster/cluster.hpp>
 
 #include "../peers/phold_workload.hpp"
 
@@ -55,14 +55,14 @@ int main(int argc, char** argv) {
   plan.horizon = Instant::never().ticks;
   plan.network.max_latency = 2'000'000;
 
-  const detail::ModelType& type = detail::model_type<Cluster<Phold>>();
-  const detail::Setup setup{"phold", "", type.complete_plan(to_value(plan))};
+  const detail::model::ModelType& type = detail::model::model_type<Cluster<Phold>>();
+  const detail::run::Setup setup{"phold", "", type.complete_plan(to_value(plan))};
   std::uint64_t events = 0;
   const double start = peers::wall_seconds();
   for (std::uint64_t seed = 0; seed < runs; ++seed) {
-    detail::Run run(type, setup, {.recording = false});
+    detail::run::Run run(type, setup, {.recording = false});
     Scheduler scheduler(seed);
-    run.race(scheduler);
+    run.run_unrecorded(scheduler);
     events += run.events();
   }
   const double seconds = peers::wall_seconds() - start;

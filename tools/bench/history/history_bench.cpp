@@ -38,7 +38,7 @@ struct Score {
 
 struct Bench {
   template <class Spec>
-  void row(const char* name, Workload workload) const {
+  void row(const char* name, history::Workload workload) const {
     workload.clients = 50;
     workload.operations = operations;
     workload.unknown = {1, 100};
@@ -49,10 +49,10 @@ struct Bench {
       Score ours;
       Score plain;
       for (std::uint64_t seed = 1; seed <= seeds; ++seed) {
-        ours.add(generate_history<Spec>(workload, seed), budget);
+        ours.add(history::generate_history<Spec>(workload, seed), budget);
         if (!with_plain) continue;
         History<Plain<Spec>> same;
-        Generator<Spec>(workload, seed).run(same);
+        history::Generator<Spec>(workload, seed).run(same);
         plain.add(same, budget);
       }
       fmt::print("  {}{}", ours.text(), with_plain ? " | " + plain.text() : "");

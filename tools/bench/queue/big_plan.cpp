@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <simcheck/core/kernel/random.hpp>
-#include <simcheck/core/queue/formats.hpp>
+#include <simcheck/core/kernel/base/random.hpp>
+#include <simcheck/core/systems/queue/formats.hpp>
 
 int main() {
   namespace simlab = simcheck::detail::simlab;

@@ -41,15 +41,15 @@ class Driver {
   }
 
   std::uint64_t seed_;
-  Tally tally_;
-  StepContext context_{tally_};
+  model::Tally tally_;
+  model::StepContext context_{tally_};
   Step step_{context_};
 };
 
 void check_one_run(const QueueModel::Plan& plan, Driver& driver) {
   QueueModel model(plan, Bug::none);
   driver.start(model);
-  std::vector<std::uint64_t> trail = {fingerprint(model.observe())};
+  std::vector<std::uint64_t> trail = {fields::fingerprint(model.observe())};
   std::vector<Action> actions;
   for (;;) {
     QueueModel restored(plan, Bug::none);
@@ -62,16 +62,16 @@ void check_one_run(const QueueModel::Plan& plan, Driver& driver) {
     driver.apply(restored, *action, actions.size());
     require(restored.observe() == model.observe());
     actions.push_back(*action);
-    trail.push_back(fingerprint(model.observe()));
+    trail.push_back(fields::fingerprint(model.observe()));
   }
   driver.finish(model);
 
   QueueModel replayed(plan, Bug::none);
   driver.start(replayed);
-  require(fingerprint(replayed.observe()) == trail[0]);
+  require(fields::fingerprint(replayed.observe()) == trail[0]);
   for (std::size_t number = 0; number < actions.size(); ++number) {
     driver.apply(replayed, actions[number], number);
-    require(fingerprint(replayed.observe()) == trail[number + 1]);
+    require(fields::fingerprint(replayed.observe()) == trail[number + 1]);
   }
 }
 

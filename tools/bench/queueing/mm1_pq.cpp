@@ -7,7 +7,7 @@
 #include <queue>
 #include <string>
 
-#include <simcheck/core/kernel/random.hpp>
+#include <simcheck/core/kernel/base/random.hpp>
 
 struct Event {
   double time;

@@ -5,7 +5,7 @@
 
 #include <ctime>
 
-#include <simcheck/core/queueing/engine/element.hpp>
+#include <simcheck/core/systems/queueing/engine/element.hpp>
 #include <simcheck/queueing.hpp>
 
 namespace {

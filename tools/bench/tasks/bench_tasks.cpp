@@ -7,8 +7,8 @@
 #include <cstdio>
 #include <string_view>
 
-#include <simcheck/core/kernel/replay.hpp>
-#include <simcheck/core/kernel/text.hpp>
+#include <simcheck/core/kernel/fields/text.hpp>
+#include <simcheck/core/kernel/run/replay.hpp>
 #include <simcheck/tasks.hpp>
 
 namespace {
@@ -59,8 +59,8 @@ template <class Program>
 int measure(Load load) {
   const auto start = std::chrono::steady_clock::now();
   Scheduler scheduler(1);
-  detail::Run run(detail::model_type<Tasks<Program>>(), {.plan = to_value(load)});
-  run.race(scheduler);
+  detail::run::Run run(detail::model::model_type<Tasks<Program>>(), {.plan = to_value(load)});
+  run.run_unrecorded(scheduler);
   const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
   if (!run.ended() || run.failure()) {
     std::fputs("the tasks did not all end\n", stderr);
@@ -78,7 +78,7 @@ int measure(Load load) {
 
 int main(int argc, char** argv) {
   const std::string_view mode = argc == 3 ? argv[1] : "";
-  const auto count = detail::parse_number<std::uint32_t>(argc == 3 ? argv[2] : "");
+  const auto count = detail::fields::parse_number<std::uint32_t>(argc == 3 ? argv[2] : "");
   if (count && mode == "switches") return measure<Switches>({1000, *count / 1000});
   if (count && mode == "sleepers") return measure<Sleepers>({*count, 0});
   std::fputs("usage: bench_tasks switches|sleepers COUNT\n", stderr);

@@ -14,12 +14,12 @@ int main(int argc, char** argv) {
     return 2;
   }
   const std::uint64_t count = std::strtoull(argv[1], nullptr, 10);
-  const Stopwatch watch;
-  const Runs runs({.model = "raft", .seed = 1});
-  Totals totals;
-  Pulse pulse{};
+  const search::Stopwatch watch;
+  const search::Runs runs({.model = "raft", .seed = 1});
+  search::Totals totals;
+  model::Heartbeat heartbeat{};
   for (std::uint64_t number = 0; number < count; ++number) {
-    if (runs.perform(number, totals, pulse)) return 1;
+    if (runs.perform(number, totals, heartbeat)) return 1;
   }
   fmt::print("{:.0f}\n", static_cast<double>(totals.events) / watch.seconds());
 }

@@ -3,7 +3,7 @@
 #include <simcheck/properties/search/plans.hpp>
 #include <simcheck/tools/commands/telling.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::commands {
 namespace {
 
 enum class Scenario : std::uint8_t { normal, crash, partition };
@@ -22,7 +22,8 @@ std::string leader_among(const Value& nodes) {
     const Value* role = node.find("role");
     const Value* ballot = node.find("ballot");
     if (role == nullptr || ballot == nullptr || role->text != "leader") continue;
-    const std::uint64_t term = parse_number<std::uint64_t>(ballot->find("term")->text).value_or(0);
+    const std::uint64_t term =
+        fields::parse_number<std::uint64_t>(ballot->find("term")->text).value_or(0);
     if (term > highest) leader = node.key;
     highest = std::max(highest, term);
   }
@@ -42,24 +43,26 @@ class DemoCommand final : public Command {
 
   Exit run() override {
     if (scenario_ == Scenario::partition && nodes_ < 2) {
-      throw UsageError("--scenario partition needs at least 2 nodes");
+      throw base::UsageError("--scenario partition needs at least 2 nodes");
     }
     const Performance performance = perform(ticks_, script(), output_);
     const Telling& telling = performance.telling;
-    Verdict verdict = performance.ended ? Verdict::passed : Verdict::inconclusive;
-    if (telling.summary.failure) verdict = Verdict::failed;
+    search::Verdict verdict =
+        performance.ended ? search::Verdict::passed : search::Verdict::inconclusive;
+    if (telling.summary.failure) verdict = search::Verdict::failed;
     if (output_.json) {
       Json json = telling.json();
-      json["verdict"] = name_of(verdict);
+      json["verdict"] = search::name_of(verdict);
       json["seed"] = seed_;
       json["nodes"] = json_of(performance.nodes);
       print_json(json);
     } else {
       print(telling.text() + "\nfinal state:\n");
       for (const Value& node : performance.nodes.items) {
-        print(fmt::format("  {} {}\n", node.key, to_text(node)));
+        print(fmt::format("  {} {}\n", node.key, fields::to_text(node)));
       }
-      if (verdict == Verdict::inconclusive) print(fmt::format("cut off at {} steps\n", max_steps));
+      if (verdict == search::Verdict::inconclusive)
+        print(fmt::format("cut off at {} steps\n", max_steps));
     }
     return exit_of(verdict);
   }
@@ -83,26 +86,27 @@ class DemoCommand final : public Command {
 
   [[nodiscard]] Performance perform(Ticks horizon, const std::string& script,
                                     const Output& output) const {
-    const Model& model = model_named("election");
-    const Plans plans(
+    const search::Model& model = search::model_named("election");
+    const search::Plans plans(
         model, {fmt::format("nodes={}", nodes_), fmt::format("horizon={}", horizon),
                 fmt::format("max_steps={}", max_steps), "script=" + script, "timing=bounded",
                 "settle=0", "faults.crashes=0", "faults.pauses=0", "faults.partitions=0",
                 "faults.cuts=0", "faults.drops=0", "faults.duplicates=0", "faults.disk.crashes=0"});
-    const Stopwatch stopwatch;
-    Story story;
-    Tally tally;
-    RunOptions options = output.no_trace ? RunOptions{.recording = false} : story.options();
+    const search::Stopwatch stopwatch;
+    run::TraceRecorder recorder;
+    model::Tally tally;
+    run::RunOptions options =
+        output.no_trace ? run::RunOptions{.recording = false} : recorder.options();
     options.tally = &tally;
     Scheduler scheduler(seed_);
-    Run run(*model.type, {model.name, {}, plans.standard()}, options);
+    run::Run run(*model.type, {model.name, {}, plans.standard()}, options);
     run.start(&scheduler);
     while (run.can_step()) run.step_at_random(scheduler);
 
     Value nodes = run.instance()->view();
     std::erase_if(nodes.items, [](const Value& part) { return part.key == "system"; });
-    const Outcome outcome = outcome_of(run);
-    Telling telling = Telling::of(outcome, story, tally, output);
+    const run::Outcome outcome = run::outcome_of(run);
+    Telling telling = Telling::of(outcome, recorder, tally, output);
     telling.seconds = stopwatch.seconds();
     return {std::move(telling), std::move(nodes), outcome.ended};
   }
@@ -118,4 +122,4 @@ class DemoCommand final : public Command {
 
 SIMCHECK_COMMAND(DemoCommand, "demo", "Shows a leader election, step by step");
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::commands

@@ -1,22 +1,22 @@
 #include <cmath>
 
 #include <simcheck/core/codec/files.hpp>
-#include <simcheck/core/queueing/engine/element.hpp>
-#include <simcheck/core/queueing/formats/read.hpp>
+#include <simcheck/core/systems/queueing/engine/element.hpp>
+#include <simcheck/core/systems/queueing/formats/read.hpp>
 #include <simcheck/properties/search/campaign.hpp>
 #include <simcheck/tools/commands/report.hpp>
 #include <simcheck/tools/commands/simulate/spread.hpp>
 #include <simcheck/tools/commands/simulate/tables.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::commands {
 namespace {
 
 double positive_real(const std::string& text, double below = queueing::never) {
-  const std::optional<double> number = parse_number<double>(text);
+  const std::optional<double> number = fields::parse_number<double>(text);
   if (number && *number > 0 && *number < below) return *number;
-  throw UsageError(fmt::format("expected a number above 0{}, found {}",
-                               std::isinf(below) ? "" : fmt::format(" and below {}", below),
-                               excerpt(text)));
+  throw base::UsageError(fmt::format("expected a number above 0{}, found {}",
+                                     std::isinf(below) ? "" : fmt::format(" and below {}", below),
+                                     fields::excerpt(text)));
 }
 
 template <class Thing>
@@ -24,7 +24,8 @@ std::size_t index_named(const std::vector<Thing>& things, const std::string& nam
                         std::string_view noun) {
   const auto found = std::ranges::find(things, name, &Thing::name);
   if (found == things.end())
-    throw UsageError(fmt::format("the model has no {} named {}", noun, excerpt(name)));
+    throw base::UsageError(
+        fmt::format("the model has no {} named {}", noun, fields::excerpt(name)));
   return static_cast<std::size_t>(found - things.begin());
 }
 
@@ -40,8 +41,8 @@ class SimulateCommand final : public Command {
     constexpr std::uint64_t most_threads = 1024;
     constexpr std::uint64_t highest_order = 1000;
     queueing::Options& options = report_.options;
-    options.seed = fresh_seed();
-    options.threads = available_cores();
+    options.seed = search::fresh_seed();
+    options.threads = search::available_cores();
     arguments.required("FILE", path_, "A network, in LINE's JSON or JMT's .jsimg");
     arguments.number("--completions", completions_, {1},
                      "The budget of services, in all; by default 200,000");
@@ -81,7 +82,7 @@ class SimulateCommand final : public Command {
 
   Exit run() override {
     check_usage();
-    Ranks ranks = mpi_ ? Ranks::join() : Ranks();
+    ranks::Ranks ranks = mpi_ ? ranks::Ranks::join() : ranks::Ranks();
     queueing::Options& options = report_.options;
     // Each rank has drawn a fresh seed of its own.
     options.seed = ranks.sum(ranks.is_first() ? options.seed : 0);
@@ -91,7 +92,7 @@ class SimulateCommand final : public Command {
     ask_for_busy_periods(network);
     if (!simulate(ranks, std::move(network))) return Exit::passed;
 
-    if (!page_path_.empty()) write_new_file(page_path_, simulation_page(report_));
+    if (!page_path_.empty()) codec::write_new_file(page_path_, simulation_page(report_));
     if (json_) {
       print_simulation_json(report_);
     } else if (csv_) {
@@ -106,7 +107,8 @@ class SimulateCommand final : public Command {
  private:
   void check_usage() const {
     const auto exclude = [](bool both, std::string_view one, std::string_view other) {
-      if (both) throw UsageError(fmt::format("{} and {} cannot be used together", one, other));
+      if (both)
+        throw base::UsageError(fmt::format("{} and {} cannot be used together", one, other));
     };
     if (!page_path_.empty()) require_new_file(page_path_);
     exclude(json_ && csv_, "--json", "--csv");
@@ -114,7 +116,7 @@ class SimulateCommand final : public Command {
     exclude(mpi_ && !report_.options.log_folder.empty(), "--mpi", "--logs");
     exclude(csv_ && !busy_nodes_.empty(), "--csv", "--busy");
     if (busy_nodes_.empty() && (busy_orders_ || !busy_class_.empty())) {
-      throw UsageError("--busy-class and --busy-orders need --busy");
+      throw base::UsageError("--busy-class and --busy-orders need --busy");
     }
   }
 
@@ -131,8 +133,8 @@ class SimulateCommand final : public Command {
   }
 
   /// Returns whether this rank has the results.
-  bool simulate(Ranks& ranks, queueing::Network network) {
-    const Stopwatch stopwatch;
+  bool simulate(ranks::Ranks& ranks, queueing::Network network) {
+    const search::Stopwatch stopwatch;
     ProgressLine line;
     queueing::Options options = report_.options;
     options.progress = [&](double done) {
@@ -141,7 +143,7 @@ class SimulateCommand final : public Command {
       line.show(fmt::format("simulating: {:.0f}%, about {:.0f} s left", 100 * done,
                             stopwatch.seconds() * (1 - done) / done));
     };
-    std::optional<queueing::Results> results = blaming(path_, [&] {
+    std::optional<queueing::Results> results = base::blaming(path_, [&] {
       return replicate_on(ranks,
                           queueing::detail::Experiment(std::move(network), std::move(options)));
     });
@@ -167,4 +169,4 @@ class SimulateCommand final : public Command {
 SIMCHECK_COMMAND(SimulateCommand, "simulate",
                  "Simulate a queueing network, and estimate its means");
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::commands

@@ -3,19 +3,19 @@
 
 #include <simcheck/properties/ranks/local_ranks.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::commands {
 namespace {
 
 const std::string shop = SIMCHECK_SOURCE_DIR "/examples/networks/shop.json";
 
 /// Standard error comes with the output.
-RanksResult simulate(const std::string& file, const std::string& options) {
-  return run_to_the_end(
+ranks::RanksResult simulate(const std::string& file, const std::string& options) {
+  return ranks::run_to_the_end(
       {"sh", "-c", R"("$0" simulate "$1" --seed 1 )" + options + " 2>&1", SIMCHECK_PROGRAM, file});
 }
 
-RanksResult simulate_edited(const std::vector<std::pair<std::string, std::string>>& edits,
-                            const std::string& options) {
+ranks::RanksResult simulate_edited(const std::vector<std::pair<std::string, std::string>>& edits,
+                                   const std::string& options) {
   std::ostringstream original;
   original << std::ifstream(shop).rdbuf();
   std::string text = original.str();
@@ -27,12 +27,13 @@ RanksResult simulate_edited(const std::vector<std::pair<std::string, std::string
   const std::string path =
       testing::TempDir() + "simcheck-shop-" + std::to_string(getpid()) + ".json";
   std::ofstream(path) << text;
-  RanksResult result = simulate(path, options);
+  ranks::RanksResult result = simulate(path, options);
   std::filesystem::remove(path);
   return result;
 }
 
-void expect_outcome(const RanksResult& result, int exit, std::initializer_list<const char*> parts) {
+void expect_outcome(const ranks::RanksResult& result, int exit,
+                    std::initializer_list<const char*> parts) {
   EXPECT_EQ(result.exit, exit) << result.output;
   for (const char* part : parts)
     EXPECT_NE(result.output.find(part), std::string::npos) << part << " in:\n" << result.output;
@@ -67,11 +68,11 @@ TEST(Simulate, ExitsAsTheRunWent) {
 }
 
 TEST(Simulate, GivesTheSameNumbersOnThreeRanks) {
-  if (!has_mpi) GTEST_SKIP() << "built without Open MPI";
+  if (!ranks::has_mpi) GTEST_SKIP() << "built without Open MPI";
   // Enough replications for a second round, which the ranks cannot share evenly.
-  const RanksResult spread =
-      run_on_local_ranks({SIMCHECK_PROGRAM, "simulate", shop, "--mpi", "--seed", "1", "--jobs", "1",
-                          "--until", "1", "--replications", "196", "--csv"});
+  const ranks::RanksResult spread =
+      ranks::run_on_local_ranks({SIMCHECK_PROGRAM, "simulate", shop, "--mpi", "--seed", "1",
+                                 "--jobs", "1", "--until", "1", "--replications", "196", "--csv"});
   EXPECT_EQ(spread.exit, 0);
   std::string alone = simulate(shop, "--until 1 --replications 196 --csv").output;
   const std::string note = "seed 1\n";
@@ -80,4 +81,4 @@ TEST(Simulate, GivesTheSameNumbersOnThreeRanks) {
 }
 
 }  // namespace
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::commands

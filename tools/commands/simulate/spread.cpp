@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include <simcheck/core/kernel/errors.hpp>
+#include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/tools/commands/simulate/spread.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::commands {
 
-std::optional<queueing::Results> replicate_on(Ranks& ranks,
+std::optional<queueing::Results> replicate_on(ranks::Ranks& ranks,
                                               const queueing::detail::Experiment& experiment) {
   using queueing::Results;
   const std::size_t total = experiment.options().replications;
@@ -42,4 +42,4 @@ std::optional<queueing::Results> replicate_on(Ranks& ranks,
   return ranks.is_first() ? std::optional(merger.finish()) : std::nullopt;
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::commands

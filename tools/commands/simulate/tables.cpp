@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include <simcheck/core/queueing/log_book.hpp>
+#include <simcheck/core/systems/queueing/log_book.hpp>
 #include <simcheck/tools/commands/report.hpp>
 #include <simcheck/tools/commands/simulate/tables.hpp>
 #include <simcheck/tools/viewer/charts.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::commands {
 namespace {
 
 using queueing::Estimate;
@@ -59,7 +59,7 @@ class Grid {
  public:
   void add_row() { rows_.emplace_back(); }
   void add(std::string_view text) {
-    std::string cell = printable(text);
+    std::string cell = fields::printable(text);
     std::ranges::replace_if(
         cell, [](char letter) { return letter == '\n' || letter == '\t'; }, ' ');
     rows_.back().push_back(std::move(cell));
@@ -130,7 +130,7 @@ std::string extras_of(const SimulationReport& report) {
 std::string heading_of(const SimulationReport& report) {
   const queueing::Results& results = report.results;
   std::string text =
-      fmt::format("{}: {} completions", printable(report.model), results.completions);
+      fmt::format("{}: {} completions", fields::printable(report.model), results.completions);
   if (results.replications > 1) text += fmt::format(" in {} replications", results.replications);
   text += fmt::format(", seed {}, {:.2f} s\n", report.options.seed, report.seconds);
   if (report.options.horizon) {
@@ -154,7 +154,7 @@ Json row_json(const SimulationReport& report, const Row& row) {
   Json json;
   json["station"] = row.node;
   json["class"] = row.job_class;
-  json["kind"] = enumerator_names<NodeKind>()[static_cast<std::size_t>(row.kind)];
+  json["kind"] = fields::enumerator_names<NodeKind>()[static_cast<std::size_t>(row.kind)];
   for (std::size_t i = 0; i < Row::metric_count; ++i)
     add_estimate(json, metric_names[i], row.metrics[i]);
   for (const auto& [name, count] : counts_of(row)) json[std::string(name)] = count;
@@ -225,7 +225,8 @@ void print_simulation_json(const SimulationReport& report) {
   const queueing::Results& results = report.results;
   Json json;
   json["model"] = report.model;
-  json["ending"] = enumerator_names<queueing::Ending>()[static_cast<std::size_t>(results.ending)];
+  json["ending"] =
+      fields::enumerator_names<queueing::Ending>()[static_cast<std::size_t>(results.ending)];
   json["seed"] = report.options.seed;
   json["replications"] = results.replications;
   json["completions"] = results.completions;
@@ -270,13 +271,14 @@ std::string simulation_page(const SimulationReport& report) {
   constexpr std::array<std::string_view, main_metrics> titles = {
       "Queue length", "Utilisation", "Response time", "Throughput", "Arrival rate"};
   const queueing::Results& results = report.results;
-  ChartPage page{report.model};
+  viewer::ChartPage page{report.model};
   page.notes = {
       fmt::format("{} completions, seed {}. Whiskers are {:g}% confidence intervals.",
                   results.completions, report.options.seed, 100 * report.options.confidence),
       simulation_warnings(report)};
   for (std::size_t metric = 0; metric < Row::metric_count; ++metric) {
-    IntervalChart chart{std::string(metric < main_metrics ? titles[metric] : metric_names[metric])};
+    viewer::IntervalChart chart{
+        std::string(metric < main_metrics ? titles[metric] : metric_names[metric])};
     for (const Row& row : results.rows) {
       const Estimate estimate = row.metrics[metric];
       if (!is_shown(row) || !(estimate.mean > 0)) continue;
@@ -288,7 +290,7 @@ std::string simulation_page(const SimulationReport& report) {
     page.courses.push_back({"Jobs at " + node + " over time", results.history.times, queue_length,
                             results.history.warm_up});
   }
-  return html_page(page);
+  return viewer::html_page(page);
 }
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::commands

@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include <simcheck/core/queueing/simulate.hpp>
+#include <simcheck/core/systems/queueing/simulate.hpp>
 
-namespace simcheck::detail {
+namespace simcheck::detail::commands {
 
 /// All that `simulate` has to tell.
 struct SimulationReport {
@@ -26,4 +26,4 @@ std::string simulation_page(const SimulationReport& report);
 /// Warnings and any deadlock. The table and the JSON have them too.
 std::string simulation_warnings(const SimulationReport& report);
 
-}  // namespace simcheck::detail
+}  // namespace simcheck::detail::commands

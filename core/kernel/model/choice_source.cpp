@@ -1,0 +1,20 @@
+#include <simcheck/core/kernel/model/choice_source.hpp>
+
+namespace simcheck::detail::model {
+
+std::int64_t CalmChoices::answer(const ChoiceRequest& request) {
+  Random random(base::combine(seed_, request.label.key() + request.occurrence));
+  switch (request.kind) {
+    case ChoiceRequest::Kind::integer:
+    case ChoiceRequest::Kind::delay:
+      return random.between(request.low, request.high);
+    case ChoiceRequest::Kind::flip:
+      return request.odds && random.flip(*request.odds) ? 1 : 0;
+    case ChoiceRequest::Kind::fault:
+    case ChoiceRequest::Kind::time:
+      break;
+  }
+  return request.usual;
+}
+
+}  // namespace simcheck::detail::model

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <simcheck/core/kernel/fields/shape.hpp>
+#include <simcheck/core/kernel/model/action.hpp>
+#include <simcheck/core/kernel/model/step.hpp>
+
+// A model without its C++ type, which is all that runs, searches and the shrinker see.
+namespace simcheck::detail::model {
+
+/// Counts up as a run makes progress, so that another process can tell a hang from slow work.
+using Heartbeat = std::atomic<std::uint64_t>;
+
+inline void beat(Heartbeat& heartbeat) {
+  heartbeat.store(heartbeat.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+}
+
+/// One live model. See model.hpp for what each member means.
+class Instance {
+ public:
+  Instance() = default;
+  Instance(const Instance&) = delete;
+  Instance& operator=(const Instance&) = delete;
+  virtual ~Instance() = default;
+
+  /// Another of the same plan and bug, not yet started.
+  [[nodiscard]] virtual std::unique_ptr<Instance> fresh() const = 0;
+
+  virtual void start(Step& step) = 0;
+  virtual void actions(Actions& enabled) = 0;
+  virtual std::optional<Action> calm() = 0;
+  virtual std::optional<Action> draw(Scheduler& scheduler) = 0;
+  virtual void apply(const Action& action, Step& step) = 0;
+  virtual void check(Check& check) = 0;
+  virtual void finish(Check& check) = 0;
+
+  [[nodiscard]] virtual Ticks now() const = 0;
+  [[nodiscard]] virtual std::uint64_t max_steps() const = 0;
+  [[nodiscard]] virtual fields::TimeFrame time_frame() const = 0;
+
+  /// Of the fields, the saved text or the observation, whichever comes first; else 0.
+  [[nodiscard]] virtual std::uint64_t fingerprint(fields::TimeFrame frame) const = 0;
+  [[nodiscard]] virtual std::uint64_t abstract_state() const = 0;
+
+  /// The observation if there is one, or else what `save` gives.
+  [[nodiscard]] virtual Value view() const = 0;
+
+  /// Nil for a model that can only be restored by running its steps again.
+  [[nodiscard]] virtual Value save() const = 0;
+  virtual void load(const Value& state) = 0;
+
+  /// The statically dispatched loop of a search: random steps that nobody records, until one fails
+  /// or `limit` are taken. True if the model came to its own end.
+  virtual bool run_unrecorded(StepContext& context, std::uint64_t limit, Heartbeat& heartbeat) = 0;
+};
+
+/// A kind of model.
+struct ModelType {
+  std::vector<std::string> bugs;  // Without `none`, so the first is bug number 1.
+  fields::Shape plan_shape;
+  Value default_plan;
+
+  bool timed = false;
+  bool has_calm = false;
+  bool has_draw = false;
+  bool preemptive = false;
+  bool saves_state = false;
+  bool judges_end = false;
+
+  /// The plan with every field present and in canonical form. Throws InputError if it is not valid.
+  Value (*complete_plan)(const Value& plan) = nullptr;
+  Value (*drop_script)(const Value& plan) = nullptr;
+
+  /// Requires a valid plan.
+  std::unique_ptr<Instance> (*create)(const Value& plan, std::size_t bug) = nullptr;
+
+  /// 0 for no bug, which is an empty name or `none`. Throws InputError for an unknown one.
+  [[nodiscard]] std::size_t bug_number(std::string_view name) const;
+};
+
+}  // namespace simcheck::detail::model

@@ -1,0 +1,116 @@
+#include <algorithm>
+#include <utility>
+
+#include <simcheck/core/kernel/run/replay.hpp>
+
+namespace simcheck::detail::run {
+namespace {
+
+/// Decides whether the steps since the `loop` line could repeat for ever on a weakly fair path.
+class Cycle {
+ public:
+  explicit Cycle(Run& run) : first_step_(run.events()), start_(state_of(run)) {
+    for (const Action& action : run.enabled()) {
+      if (!action.fault) starved_.push_back(action.key());
+    }
+  }
+
+  /// An action is starved while it stays enabled and is not taken.
+  void after_step(Run& run) {
+    std::erase(starved_, run.steps().back().action.key());
+    const Actions& enabled = run.enabled();
+    std::erase_if(starved_, [&enabled](std::uint64_t key) {
+      return std::ranges::find(enabled, key, &Action::key) == enabled.end();
+    });
+  }
+
+  [[nodiscard]] bool closes_fairly(const Run& run) const {
+    return run.events() > first_step_ && starved_.empty() && state_of(run) == start_;
+  }
+
+  [[nodiscard]] std::size_t first_step() const { return first_step_; }
+
+ private:
+  static std::uint64_t state_of(const Run& run) {
+    return run.instance()->fingerprint(run.instance()->time_frame());
+  }
+
+  std::size_t first_step_;
+  std::uint64_t start_;
+  std::vector<std::uint64_t> starved_;
+};
+
+/// The goal that the record names, if that is still unmet; otherwise any that is.
+std::optional<Word> missed_goal(Run& run, const Record& record) {
+  for (const auto& [goal, met] : run.context().goals) {
+    if (!met && record.failure && goal.text() == record.failure->property) return goal;
+  }
+  return run.context().unmet_goal();
+}
+
+}  // namespace
+
+Outcome outcome_of(Run& run) {
+  Outcome outcome;
+  outcome.events = run.events();
+  outcome.ended = run.ended();
+  outcome.record = run.take_record();
+  return outcome;
+}
+
+void follow_calm_tail(Run& run) {
+  while (run.can_step()) run.step_calmly();
+  run.end_if_idle();
+}
+
+Outcome replay(const model::ModelType& type, const Record& record, RunOptions options) {
+  Run run(type, record.setup, std::move(options));
+  run.start();
+  std::vector<std::size_t> skipped;
+  std::optional<Cycle> cycle;
+  std::size_t index = 0;
+  for (; index < record.steps.size() && !run.failure(); ++index) {
+    if (index == record.loop) cycle.emplace(run);
+    if (!run.can_step() || !run.follow(record.steps[index])) {
+      if (!run.failure()) skipped.push_back(index);
+    } else if (cycle) {
+      cycle->after_step(run);
+    }
+  }
+  const bool exact = skipped.empty() && index == record.steps.size() &&
+                     record.digest.value_or(run.digest()) == run.digest();
+
+  std::optional<std::size_t> loop;
+  if (cycle && !run.failure() && cycle->closes_fairly(run)) {
+    if (const std::optional<Word> goal = missed_goal(run, record)) {
+      run.fail({goal->text(), "the loop can repeat for ever, and it never comes true"});
+      loop = cycle->first_step();
+    }
+  }
+  if (type.has_calm && !record.loop) follow_calm_tail(run);
+  run.end_if_idle();
+
+  Outcome outcome = outcome_of(run);
+  outcome.record.loop = loop;
+  outcome.skipped = std::move(skipped);
+  outcome.exact = exact;
+  return outcome;
+}
+
+Outcome run_at_random(const model::ModelType& type, const Setup& setup, Scheduler& scheduler,
+                      RunOptions options) {
+  Run run(type, setup, std::move(options));
+  run.start(&scheduler);
+  while (run.can_step()) run.step_at_random(scheduler);
+  run.end_if_idle();
+  return outcome_of(run);
+}
+
+Outcome run_calmly(const model::ModelType& type, const Setup& setup, RunOptions options) {
+  Run run(type, setup, std::move(options));
+  run.start();
+  follow_calm_tail(run);
+  return outcome_of(run);
+}
+
+}  // namespace simcheck::detail::run

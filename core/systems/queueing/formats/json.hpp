@@ -1,0 +1,90 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include <simcheck/core/kernel/fields/value.hpp>
+#include <simcheck/core/systems/queueing/formats/reading.hpp>
+
+namespace simcheck::queueing::detail {
+
+/// Keeps the order of keys and the line of each value. Every scalar but null becomes an atom.
+Value parse_json(std::string_view text);
+
+/// A value in a JSON document, which knows its place there. It notes the keys that are read, so
+/// that whatever a reader does not know is refused and never passed over. Each function throws
+/// InputError if the value is not what it asks for.
+class Json {
+ public:
+  enum class Use : std::uint8_t { read, ignored };
+  using Uses = std::unordered_map<const Value*, Use>;
+
+  Json(const Value& value, Uses& uses, std::string path = {})
+      : value_(&value), uses_(&uses), path_(std::move(path)) {}
+
+  [[nodiscard]] const std::string& key() const { return value_->key; }
+  [[nodiscard]] std::size_t line() const { return value_->line; }
+
+  /// A member that is null counts as absent.
+  [[nodiscard]] std::optional<Json> find(std::string_view key, std::string_view alias = {}) const;
+  [[nodiscard]] Json get(std::string_view key, std::string_view alias = {}) const;
+  [[nodiscard]] std::vector<Json> members() const;
+  /// Of the object under a key, if there is one.
+  [[nodiscard]] std::vector<Json> members(std::string_view key, std::string_view alias = {}) const;
+
+  /// A lone value counts as an array of one.
+  [[nodiscard]] std::vector<Json> items() const;
+  [[nodiscard]] std::vector<Json> items(std::string_view key) const;
+
+  [[nodiscard]] const std::string& text() const;
+  [[nodiscard]] bool is(std::string_view word) const;
+  [[nodiscard]] bool flag() const;
+  [[nodiscard]] double number() const;
+  [[nodiscard]] int integer() const;
+  [[nodiscard]] std::size_t count() const;
+  [[nodiscard]] std::size_t limit() const;
+  [[nodiscard]] std::vector<double> numbers() const;
+  [[nodiscard]] std::vector<std::size_t> counts() const;
+  /// A flat array counts as one row.
+  [[nodiscard]] Matrix matrix() const;
+  [[nodiscard]] std::vector<Matrix> matrices() const;
+
+  template <class T>
+  [[nodiscard]] T choice(Choices<T> choices) const {
+    const std::optional<T> chosen = choose(text(), choices);
+    if (!chosen) refuse_value();
+    return *chosen;
+  }
+
+  /// Calls `read`, and gives any error of its own this place.
+  template <class Read>
+  auto blame(const Read& read) const {
+    try {
+      return read();
+    } catch (const InputError& error) {
+      if (error.line() != 0) throw;
+      fail(error.cause());
+    }
+  }
+
+  void ignore(std::initializer_list<std::string_view> keys) const;
+
+  /// Refuses the first key under this value that was neither read nor ignored.
+  void refuse_unread() const;
+  [[noreturn]] void refuse_value() const;
+  [[noreturn]] void fail(std::string_view cause) const;
+
+ private:
+  [[nodiscard]] Json child(const Value& value) const;
+  void require_object() const;
+  [[noreturn]] void expected(std::string_view what) const;
+
+  const Value* value_;
+  Uses* uses_;
+  std::string path_;
+};
+
+}  // namespace simcheck::queueing::detail

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <simcheck/core/systems/queueing/results.hpp>
+
+namespace simcheck::queueing {
+
+enum class Batching : std::uint8_t { overlapping, plain };
+
+/// From the number of jobs at some nodes rising to `order` until it next falls below that.
+struct BusyPeriod {
+  std::vector<std::size_t> nodes;
+  std::optional<std::size_t> job_class;
+  std::size_t order = 1;
+};
+
+struct Options {
+  std::uint64_t seed = 0;
+  std::uint64_t completions = 200'000;  // Shared out among the replications, at least 1,000 each.
+  std::optional<double> horizon;        // Makes the run transient: to this time, with no warm-up.
+  std::optional<double> slot;           // Makes it slotted.
+  std::size_t replications = 1;
+  unsigned threads = 0;  // 0 for all cores. The results do not depend on it.
+  double confidence = 0.95;
+  Batching batching = Batching::overlapping;
+  std::size_t max_jobs = 1'000'000;  // Jobs and tokens at once, past which the run stops.
+  std::vector<BusyPeriod> busy_periods;
+  std::string log_folder;  // Where loggers create their files. Empty for no logs.
+
+  /// Is told now and then what share of the work is done, by one thread at a time.
+  std::function<void(double)> progress;
+};
+
+/// Throws InputError if the network or the options are wrong, which may show only during the run.
+Results simulate(Network network, const Options& options = {});
+
+}  // namespace simcheck::queueing

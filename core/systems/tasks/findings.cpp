@@ -1,0 +1,129 @@
+#include <unordered_map>
+
+#include <simcheck/core/systems/tasks/findings.hpp>
+
+namespace simcheck::detail::tasks {
+namespace {
+
+constexpr std::size_t most_tasks_shown = 20;
+constexpr std::size_t most_frames_shown = 4;
+
+void report(Word property, std::string message, std::string site = {}) {
+  if (model::CurrentStep::active == nullptr) return;
+  model::CurrentStep::active->fail(property, std::move(message), std::move(site));
+}
+
+/// The innermost places first. Folders are left out, since they differ between machines.
+std::string backtrace_of(const Fiber& fiber, std::size_t most) {
+  std::string text;
+  std::size_t shown = 0;
+  for (const Frame* frame = fiber.top; frame != nullptr && shown < most; frame = frame->caller) {
+    if (frame->where.line() == 0) continue;
+    const std::string_view path = frame->where.file_name();
+    text += fmt::format("{} {}:{}", shown++ == 0 ? " at" : ", from",
+                        path.substr(path.rfind('/') + 1), frame->where.line());
+  }
+  return text;
+}
+
+model::Failure exception_of(const Fiber& fiber) {
+  try {
+    std::rethrow_exception(fiber.slot->exception);
+  } catch (...) {
+    return model::current_exception_failure();
+  }
+}
+
+/// A line for each task: what it waits for, and where.
+std::string roll_call(const Executor& executor) {
+  std::string text;
+  std::size_t count = 0;
+  for (const Fiber& fiber : executor.living()) {
+    if (++count > most_tasks_shown) continue;
+    text += fmt::format("\n{} {}{}", fiber.name.text(),
+                        fiber.ready() ? "is running" : "waits for " + fiber.operation->awaited(),
+                        backtrace_of(fiber, most_frames_shown));
+  }
+  if (count > most_tasks_shown) text += fmt::format("\nand {} more", count - most_tasks_shown);
+  return text;
+}
+
+const Fiber* blocker_of(const Fiber& fiber) {
+  return fiber.operation != nullptr ? fiber.operation->blocker() : nullptr;
+}
+
+/// A fiber that waits, through others, for itself. Null if there is none.
+const Fiber* find_cycle(const Executor& executor) {
+  std::unordered_map<const Fiber*, const Fiber*> reached_from;
+  for (const Fiber& start : executor.living()) {
+    const Fiber* fiber = &start;
+    while (fiber != nullptr && reached_from.emplace(fiber, &start).second) {
+      fiber = blocker_of(*fiber);
+    }
+    if (fiber != nullptr && reached_from[fiber] == &start) return fiber;
+  }
+  return nullptr;
+}
+
+std::string cycle_through(const Fiber& first) {
+  std::string text = first.name.text();
+  const Fiber* fiber = &first;
+  for (std::size_t shown = 0; shown < most_tasks_shown; ++shown) {
+    fiber = blocker_of(*fiber);
+    text += " -> " + fiber->name.text();
+    if (fiber == &first) return text;
+  }
+  return text + " -> ...";
+}
+
+bool any_sleeps_for_ever(const Executor& executor) {
+  for (const Fiber& fiber : executor.living()) {
+    if (fiber.operation != nullptr && fiber.operation->endless()) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+std::string place_of(const Fiber& fiber) { return backtrace_of(fiber, 1); }
+
+std::string ending_of(const Fiber& fiber) {
+  if (fiber.state == Fiber::State::cancelled) return "is cancelled";
+  if (!fiber.slot->exception) return "ends";
+  const model::Failure thrown = exception_of(fiber);
+  return fmt::format("throws {} ({})", thrown.site, thrown.message);
+}
+
+void report_misuse(const char* kind, std::string message) {
+  report(misuse_property, std::move(message), kind);
+}
+
+void report_leaked_lock(const Fiber& fiber) {
+  report_misuse("leaked", fmt::format("{} {} while it holds mutex {}", fiber.name.text(),
+                                      ending_of(fiber), fiber.held.front().name.text()));
+}
+
+void report_exception(const Fiber& fiber) {
+  report(unawaited_property,
+         fmt::format("{} {}, and no task awaits it", fiber.name.text(), ending_of(fiber)),
+         exception_of(fiber).site);
+}
+
+void report_standstill(const Executor& executor) {
+  if (const Fiber* member = find_cycle(executor)) {
+    report(stuck_property, fmt::format("tasks wait for each other: {}{}", cycle_through(*member),
+                                       roll_call(executor)));
+  } else if (any_sleeps_for_ever(executor)) {
+    report(endless_property, "a task sleeps for ever, and none cancels it" + roll_call(executor));
+  } else {
+    report(stuck_property,
+           "every task that is left waits, and nothing can wake one" + roll_call(executor));
+  }
+}
+
+void report_overrun(const Executor& executor, std::uint64_t fair_steps, std::string_view advice) {
+  report(endless_property, fmt::format("tasks are still at work after {} fair turns; {}{}",
+                                       fair_steps, advice, roll_call(executor)));
+}
+
+}  // namespace simcheck::detail::tasks

@@ -1,0 +1,7 @@
+#pragma once
+
+// Nodes on a simulated network, with disks, clocks and faults. See docs/clusters.md.
+
+#include <simcheck/core/systems/cluster/cluster.hpp>
+#include <simcheck/core/systems/cluster/scripted.hpp>
+#include <simcheck/simcheck.hpp>

@@ -1,7 +1,0 @@
-#pragma once
-
-// Nodes on a simulated network, with disks, clocks and faults. See docs/clusters.md.
-
-#include <simcheck/core/cluster/cluster.hpp>
-#include <simcheck/core/cluster/scripted.hpp>
-#include <simcheck/simcheck.hpp>

@@ -1,5 +1,0 @@
-#pragma once
-
-// A simulated disk that loses what was not synced. See docs/disk.md.
-
-#include <simcheck/core/disk/disk.hpp>

@@ -1,7 +1,0 @@
-#pragma once
-
-// A cluster's nodes, written as coroutines. docs/task-nodes.md lists the public names.
-
-#include <simcheck/cluster.hpp>
-#include <simcheck/core/task_nodes/task_node.hpp>
-#include <simcheck/tasks.hpp>
