@@ -20,12 +20,12 @@ struct Output {
 
 namespace detail::parallel {
 
-/// Where letters may go, and until when.
+/// Where messages may go, and until when.
 struct Bounds {
   std::uint64_t founders = 0;
   Instant horizon;
 
-  /// When a letter arrives. Throws std::invalid_argument, naming the sender, if it never could.
+  /// When a message arrives. Throws std::invalid_argument, naming the sender, if it never could.
   [[nodiscard]] Instant arrival(ActorId sender, Instant now, ActorId receiver, Ticks delay) const {
     const Instant time = now + delay;
     const bool known = receiver.number() < founders || receiver.is_descendant();
@@ -63,8 +63,8 @@ struct Effects {
   bool keeps_outputs = false;
   Step* step = nullptr;  // Set if the universe runs as an ordinary model.
 
-  PendingLetters<U> pending;
-  std::vector<Letter<U>*> letters;  // Written in `pending`, but not yet entered.
+  PendingMessages<U> pending;
+  std::vector<Message<U>*> messages;  // Written in `pending`, but not yet entered.
   Notes notes;
   std::uint64_t outputs_hash = 0;
   bool changed = false;
@@ -82,24 +82,24 @@ class Event : private Check {
 
   /// The state goes to `former`, if there is one, before it first changes.
   Event(const Check& check, detail::parallel::Effects<U>& effects,
-        const detail::parallel::Letter<U>& letter, Actor& state,
+        const detail::parallel::Message<U>& message, Actor& state,
         detail::parallel::ActorProgress& progress, std::optional<Actor>* former)
       : Check(check),
         effects_(&effects),
-        letter_(&letter),
+        message_(&message),
         state_(&state),
         progress_(&progress),
         former_(former) {}
 
-  [[nodiscard]] Instant now() const { return letter_->stamp.time; }
-  [[nodiscard]] ActorId self() const { return letter_->receiver; }
-  [[nodiscard]] ActorId sender() const { return letter_->stamp.sender; }
+  [[nodiscard]] Instant now() const { return message_->stamp.time; }
+  [[nodiscard]] ActorId self() const { return message_->receiver; }
+  [[nodiscard]] ActorId sender() const { return message_->stamp.sender; }
 
   [[nodiscard]] bool is_wakeup() const {
-    return letter_->purpose == detail::parallel::Purpose::wake;
+    return message_->purpose == detail::parallel::Purpose::wake;
   }
   /// A default one, for a wake-up.
-  [[nodiscard]] const Signal& signal() const { return letter_->signal; }
+  [[nodiscard]] const Signal& signal() const { return message_->signal; }
 
   [[nodiscard]] const Actor& state() const { return *state_; }
 
@@ -159,19 +159,19 @@ class Event : private Check {
   template <class>
   friend class Process;
 
-  detail::parallel::Letter<U>& post(detail::parallel::Purpose purpose, ActorId receiver,
-                                    Ticks delay) {
+  detail::parallel::Message<U>& post(detail::parallel::Purpose purpose, ActorId receiver,
+                                     Ticks delay) {
     const Instant time = effects_->limits.arrival(self(), now(), receiver, delay);
-    detail::parallel::Letter<U>& letter = effects_->pending.blank();
-    effects_->letters.push_back(&letter);
-    letter.stamp = {time, self(), progress_->sent++};
-    letter.receiver = receiver;
-    letter.purpose = purpose;
-    return letter;
+    detail::parallel::Message<U>& message = effects_->pending.blank();
+    effects_->messages.push_back(&message);
+    message.stamp = {time, self(), progress_->sent++};
+    message.receiver = receiver;
+    message.purpose = purpose;
+    return message;
   }
 
   detail::parallel::Effects<U>* effects_;
-  const detail::parallel::Letter<U>* letter_;
+  const detail::parallel::Message<U>* message_;
   Actor* state_;
   detail::parallel::ActorProgress* progress_;
   std::optional<Actor>* former_;

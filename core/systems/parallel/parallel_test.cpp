@@ -328,15 +328,15 @@ TEST(Shared, IsCopiedOnlyWhenAnotherOwnerWouldSeeTheChange) {
   EXPECT_EQ(fields::fingerprint(Shared<std::string>()), fields::fingerprint(std::string()));
 }
 
-TEST(Timetable, GivesWhatASortedSetGives) {
+TEST(TimingWheel, GivesWhatASortedSetGives) {
   for (const int widest : {2, 12, 30, 62}) {
     Random random(widest);
-    std::deque<LetterEnvelope> envelopes;
+    std::deque<MessageHeader> headers;
     std::set<Stamp> expected;
-    Timetable timetable;
+    TimingWheel wheel;
     const auto push = [&](Instant time) {
-      const Stamp stamp{time, ActorId(random.below(3)), envelopes.size()};
-      timetable.push(&envelopes.emplace_back(LetterEnvelope{stamp}));
+      const Stamp stamp{time, ActorId(random.below(3)), headers.size()};
+      wheel.push(&headers.emplace_back(MessageHeader{stamp}));
       expected.insert(stamp);
     };
     push({Instant::never().ticks - 1});
@@ -344,24 +344,25 @@ TEST(Timetable, GivesWhatASortedSetGives) {
     for (int i = 0; i < 6000 || !expected.empty(); ++i) {
       const bool growing = i < 3000 ? random.below(4) != 0 : i < 6000 && random.below(2) == 0;
       if (growing || expected.empty()) {
-        const Instant from = random.below(50) == 0 ? Instant() : now;  // Some letters are late.
+        const Instant from = random.below(50) == 0 ? Instant() : now;  // Some messages are late.
         push(from + static_cast<Ticks>(random.next() >> (63 - random.below(widest))));
       } else {
-        ASSERT_TRUE(timetable.pop()->stamp == *expected.begin()) << widest << " bits, step " << i;
+        ASSERT_TRUE(wheel.pop()->stamp == *expected.begin()) << widest << " bits, step " << i;
         now = expected.extract(expected.begin()).value().time;
       }
       if (i % 500 == 0) {
-        ASSERT_EQ(timetable.all().size(), expected.size());
+        ASSERT_EQ(wheel.all().size(), expected.size());
+        wheel.verify();
       }
     }
-    EXPECT_TRUE(timetable.empty());
+    EXPECT_TRUE(wheel.empty());
   }
 }
 
 TEST(Partition, GivesEachWorkerAnEvenRunOfFounders) {
   for (const std::uint64_t founders : {0, 1, 2, 7, 1024, 100'000'000}) {
     for (const unsigned workers : {1, 2, 3, 256}) {
-      const Partition partition(founders, workers);
+      const optimistic::Partition partition(founders, workers);
       EXPECT_EQ(partition.first_founder(0), 0U);
       EXPECT_EQ(partition.first_founder(workers), founders);
       for (unsigned worker = 0; worker < workers; ++worker) {

@@ -6,61 +6,59 @@
 #include <utility>
 #include <vector>
 
-#include <simcheck/core/systems/parallel/timetable.hpp>
+#include <simcheck/core/systems/parallel/timing_wheel.hpp>
 
 namespace simcheck::detail::parallel {
 
-/// Letters that wait to be delivered, the earliest first. A letter is never moved: it is written,
+/// Messages that wait to be delivered, the earliest first. A message is never moved: it is written,
 /// waits and is read in one place, which lasts until it is discarded.
 template <class U>
-class PendingLetters {
+class PendingMessages {
  public:
-  [[nodiscard]] bool empty() const { return timetable_->empty(); }
-  [[nodiscard]] std::size_t size() const { return timetable_->size(); }
-  [[nodiscard]] const Letter<U>& top() const { return letter_in(timetable_->top()); }
+  [[nodiscard]] bool empty() const { return wheel_->empty(); }
+  [[nodiscard]] std::size_t size() const { return wheel_->size(); }
+  [[nodiscard]] const Message<U>& top() const { return message_of(wheel_->top()); }
 
-  /// A place for a letter, with no contents. It does not wait until it is entered.
-  Letter<U>& blank() {
+  /// A place for a message, with no contents. It does not wait until it is entered.
+  Message<U>& blank() {
     if (free_.empty()) [[unlikely]] {
-      return letters_.emplace_back();
+      return messages_.emplace_back();
     }
-    Letter<U>& letter = *free_.back();
+    Message<U>& message = *free_.back();
     free_.pop_back();
-    return letter;
+    return message;
   }
 
-  /// For a letter from `blank` or `take`.
-  void enter(Letter<U>& letter) { timetable_->push(&letter); }
+  /// For a message from `blank` or `take`.
+  void enter(Message<U>& message) { wheel_->push(&message); }
 
-  /// For a letter from elsewhere.
-  void add(Letter<U>&& letter) { enter(blank() = std::move(letter)); }
+  /// For a message from elsewhere.
+  void add(Message<U>&& message) { enter(blank() = std::move(message)); }
 
   /// The earliest, to be entered again or discarded.
-  Letter<U>& take() { return letter_in(timetable_->pop()); }
+  Message<U>& take() { return message_of(wheel_->pop()); }
 
-  void discard(Letter<U>& letter) {
-    letter.signal = {};
-    letter.newborn.reset();
-    free_.push_back(&letter);
+  void discard(Message<U>& message) {
+    message.signal = {};
+    message.newborn.reset();
+    free_.push_back(&message);
   }
 
-  [[nodiscard]] std::vector<Letter<U>> in_order() const {
-    std::vector<LetterEnvelope*> envelopes = timetable_->all();
-    std::ranges::sort(envelopes, [](auto* left, auto* right) { return left->precedes(*right); });
-    std::vector<Letter<U>> letters;
-    letters.reserve(size());
-    for (LetterEnvelope* envelope : envelopes) letters.push_back(letter_in(envelope));
-    return letters;
+  [[nodiscard]] std::vector<Message<U>> in_order() const {
+    std::vector<MessageHeader*> headers = wheel_->all();
+    std::ranges::sort(headers, [](auto* left, auto* right) { return left->precedes(*right); });
+    std::vector<Message<U>> messages;
+    messages.reserve(size());
+    for (MessageHeader* header : headers) messages.push_back(message_of(header));
+    return messages;
   }
 
  private:
-  static Letter<U>& letter_in(LetterEnvelope* envelope) {
-    return *static_cast<Letter<U>*>(envelope);
-  }
+  static Message<U>& message_of(MessageHeader* header) { return *static_cast<Message<U>*>(header); }
 
-  std::unique_ptr<Timetable> timetable_ = std::make_unique<Timetable>();
-  std::deque<Letter<U>> letters_;
-  std::vector<Letter<U>*> free_;
+  std::unique_ptr<TimingWheel> wheel_ = std::make_unique<TimingWheel>();
+  std::deque<Message<U>> messages_;
+  std::vector<Message<U>*> free_;
 };
 
 }  // namespace simcheck::detail::parallel

@@ -7,19 +7,19 @@
 
 namespace simcheck::detail::parallel {
 
-/// The actors that one thread owns, and what their committed events add up to. A Slot is a Resident
-/// with whatever else the engine keeps for each.
-template <class U, class Slot = Resident<U>>
+/// The actors that one thread owns, and what their committed events add up to. A Slot is a
+/// LogicalProcess with whatever else the engine keeps for each.
+template <class U, class Slot = LogicalProcess<U>>
 class Population {
  public:
   Population() = default;
 
   /// Takes the founders numbered from `first` up to `last`.
-  Population(Origin<U>& origin, std::uint64_t first, std::uint64_t last, bool keep_history)
+  Population(InitialState<U>& initial, std::uint64_t first, std::uint64_t last, bool keep_history)
       : first_(first), keeps_history_(keep_history), founders_(last - first) {
     for (std::uint64_t number = first; number < last; ++number) {
-      Resident<U>& founder = founders_[number - first];
-      founder = std::move(origin.founders[number]);
+      LogicalProcess<U>& founder = founders_[number - first];
+      founder = std::move(initial.founders[number]);
       if (keeps_history_) record(ActorId(number), {}, founder.state);
     }
   }

@@ -72,7 +72,7 @@ class Process {
   template <class U>
   [[nodiscard]] bool ends_wait(const Event<U>& event) const {
     if (!event.is_wakeup()) return wants_signal_;
-    return !started_ || (event.sender() == event.self() && alarm_ == event.letter_->stamp.counter);
+    return !started_ || (event.sender() == event.self() && alarm_ == event.message_->stamp.counter);
   }
 
   std::optional<Signal> take_signal() {

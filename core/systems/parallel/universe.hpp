@@ -32,16 +32,16 @@ using Census = std::map<ActorId, typename U::Actor>;
 namespace detail::parallel {
 
 template <class U>
-struct Resident {
+struct LogicalProcess {
   std::optional<typename U::Actor> state;  // Empty before its creation, and once it has retired.
   ActorProgress progress;
 };
 
 /// A universe at time 0.
 template <class U>
-struct Origin {
-  std::vector<Resident<U>> founders;
-  std::vector<Letter<U>> letters;
+struct InitialState {
+  std::vector<LogicalProcess<U>> founders;
+  std::vector<Message<U>> messages;
   Bounds limits;
 };
 
@@ -51,13 +51,13 @@ struct Origin {
 template <class U>
 class Genesis : private Check {
  public:
-  Genesis(const Check& check, detail::parallel::Origin<U>& origin)
-      : Check(check), origin_(&origin) {}
+  Genesis(const Check& check, detail::parallel::InitialState<U>& initial)
+      : Check(check), initial_(&initial) {}
 
   /// The first is `ActorId(0)`, the second `ActorId(1)`, and so on.
   ActorId create(typename U::Actor state) {
-    origin_->founders.push_back({std::move(state), {}});
-    return ActorId(origin_->limits.founders++);
+    initial_->founders.push_back({std::move(state), {}});
+    return ActorId(initial_->limits.founders++);
   }
 
   void send(ActorId receiver, Ticks delay, typename U::Signal signal = {}) {
@@ -73,49 +73,50 @@ class Genesis : private Check {
  private:
   void post(detail::parallel::Purpose purpose, ActorId receiver, Ticks delay,
             typename U::Signal signal) {
-    const detail::parallel::Bounds& limits = origin_->limits;
+    const detail::parallel::Bounds& limits = initial_->limits;
     if (receiver.is_descendant()) limits.refuse({}, {}, receiver, delay);
     const Instant time = limits.arrival({}, {}, receiver, delay);
-    const std::uint64_t counter = origin_->founders[receiver.number()].progress.sent++;
+    const std::uint64_t counter = initial_->founders[receiver.number()].progress.sent++;
     if (time > limits.horizon) return;
-    origin_->letters.push_back(
+    initial_->messages.push_back(
         {{{time, receiver, counter}, receiver, 0, purpose}, std::move(signal), nullptr});
   }
 
-  detail::parallel::Origin<U>* origin_;
+  detail::parallel::InitialState<U>* initial_;
 };
 
 namespace detail::parallel {
 
 template <class U>
-Origin<U> origin_of(const U& universe, const Check& check) {
+InitialState<U> initial_state_of(const U& universe, const Check& check) {
   static_assert(std::semiregular<typename U::Actor> && std::semiregular<typename U::Signal>,
                 "simcheck: a universe's Actor and Signal must be copyable and have default values");
-  Origin<U> origin;
-  origin.limits.horizon = universe.horizon();
-  Genesis<U> genesis(check, origin);
+  InitialState<U> initial;
+  initial.limits.horizon = universe.horizon();
+  Genesis<U> genesis(check, initial);
   universe.start(genesis);
-  return origin;
+  return initial;
 }
 
-/// Whether a letter is an event. One to an actor that has retired is not.
+/// Whether a message is an event. One to an actor that has retired is not.
 template <class U>
-bool takes_effect(const Letter<U>& letter, const Resident<U>& receiver) {
-  return receiver.state.has_value() || letter.purpose == Purpose::create;
+bool takes_effect(const Message<U>& message, const LogicalProcess<U>& receiver) {
+  return receiver.state.has_value() || message.purpose == Purpose::create;
 }
 
 /// One event, the same in every engine. What it did is left in `effects`, and in `judgement`, which
 /// is null if an exception should pass. Requires `takes_effect`.
 template <class U>
-void deliver(const U& universe, const Letter<U>& letter, Resident<U>& receiver, Effects<U>& effects,
-             model::Judgement* judgement, std::optional<typename U::Actor>* former) {
-  effects.letters.clear();
+void deliver(const U& universe, const Message<U>& message, LogicalProcess<U>& receiver,
+             Effects<U>& effects, model::Judgement* judgement,
+             std::optional<typename U::Actor>* former) {
+  effects.messages.clear();
   effects.outputs_hash = 0;
   effects.changed = effects.retired = false;
   Check check = judgement != nullptr ? Check(*judgement) : Check(*effects.step);
 
-  if (letter.purpose != Purpose::create) [[likely]] {
-    Event<U> event(check, effects, letter, *receiver.state, receiver.progress, former);
+  if (message.purpose != Purpose::create) [[likely]] {
+    Event<U> event(check, effects, message, *receiver.state, receiver.progress, former);
     try {
       universe.receive(event);
     } catch (...) {
@@ -124,14 +125,14 @@ void deliver(const U& universe, const Letter<U>& letter, Resident<U>& receiver, 
     }
     if (effects.retired) receiver.state.reset();
   } else if (receiver.state) {
-    check.fail("distinct-actors", "two live actors are both " + letter.receiver.word().text());
+    check.fail("distinct-actors", "two live actors are both " + message.receiver.word().text());
   } else {
     if (former != nullptr) former->reset();
-    receiver.state = *letter.newborn;
+    receiver.state = *message.newborn;
     effects.changed = true;
   }
   receiver.progress.chain.extend(
-      run::step_hash(letter.action().key(), letter.stamp.time.ticks, 0, effects.outputs_hash));
+      run::step_hash(message.action().key(), message.stamp.time.ticks, 0, effects.outputs_hash));
 }
 
 }  // namespace detail::parallel

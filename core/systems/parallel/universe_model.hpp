@@ -6,7 +6,7 @@
 
 #include <simcheck/core/kernel/fields/from_value.hpp>
 #include <simcheck/core/kernel/model/model.hpp>
-#include <simcheck/core/systems/parallel/sequence.hpp>
+#include <simcheck/core/systems/parallel/sequential_engine.hpp>
 
 namespace simcheck::detail::parallel {
 
@@ -33,10 +33,10 @@ class UniverseModel : public BugsOf<U> {
     return {};
   }
 
-  void start(Step& step) { sequence_ = Sequence<U>(origin_of(universe_, step), {}); }
+  void start(Step& step) { engine_ = SequentialEngine<U>(initial_state_of(universe_, step), {}); }
 
   [[nodiscard]] std::optional<Action> calm() const {
-    const Letter<U>* next = sequence_.next();
+    const Message<U>* next = engine_.next();
     return next != nullptr ? std::optional(next->action()) : std::nullopt;
   }
   [[nodiscard]] std::optional<Action> draw(Scheduler& /*scheduler*/) const { return calm(); }
@@ -46,12 +46,12 @@ class UniverseModel : public BugsOf<U> {
   }
 
   void apply(const Action& /*action*/, Step& step) {
-    const Letter<U>& letter = *sequence_.next();
-    now_ = letter.stamp.time;
-    if (step.trace() != nullptr) step.trace()->receive(Sequence<U>::trace_id(letter));
-    sequence_.effects().step = &step;
-    sequence_.advance(universe_, nullptr);
-    for (const auto& [counter, amount] : sequence_.effects().notes.counts) {
+    const Message<U>& message = *engine_.next();
+    now_ = message.stamp.time;
+    if (step.trace() != nullptr) step.trace()->receive(SequentialEngine<U>::trace_id(message));
+    engine_.effects().step = &step;
+    engine_.advance(universe_, nullptr);
+    for (const auto& [counter, amount] : engine_.effects().notes.counts) {
       step.count(counter, amount);
     }
   }
@@ -60,8 +60,8 @@ class UniverseModel : public BugsOf<U> {
     requires requires(const U& universe, Census<U> census) { universe.finish(census, check); }
   {
     Census<U> census;
-    sequence_.population().for_each([&census](ActorId actor, const Resident<U>& resident) {
-      if (resident.state) census.emplace(actor, *resident.state);
+    engine_.population().for_each([&census](ActorId actor, const LogicalProcess<U>& process) {
+      if (process.state) census.emplace(actor, *process.state);
     });
     universe_.finish(census, check);
   }
@@ -80,13 +80,14 @@ class UniverseModel : public BugsOf<U> {
     const std::string problem = problem_with(state);
     if (!problem.empty()) throw InputError(problem, value.line);
 
-    Origin<U> origin{{}, std::move(state.letters), {state.founders.size(), universe_.horizon()}};
-    for (SavedActor& founder : state.founders) origin.founders.push_back(founder.resident());
-    sequence_ = Sequence<U>(std::move(origin), {});
+    InitialState<U> initial{
+        {}, std::move(state.letters), {state.founders.size(), universe_.horizon()}};
+    for (SavedActor& founder : state.founders) initial.founders.push_back(founder.process());
+    engine_ = SequentialEngine<U>(std::move(initial), {});
     for (auto& [actor, descendant] : state.descendants) {
-      sequence_.population()[actor] = descendant.resident();
+      engine_.population()[actor] = descendant.process();
     }
-    sequence_.drop_dead_letters();
+    engine_.drop_undeliverable();
     now_ = state.now;
   }
 
@@ -96,21 +97,21 @@ class UniverseModel : public BugsOf<U> {
     std::uint64_t sent = 0;
     SIMCHECK_FIELDS(state, sent)
 
-    Resident<U> resident() { return {std::move(state), {sent, {}}}; }
+    LogicalProcess<U> process() { return {std::move(state), {sent, {}}}; }
   };
 
   struct Saved {
     Instant now;
     std::vector<SavedActor> founders;
     std::map<ActorId, SavedActor> descendants;
-    std::vector<Letter<U>> letters;
+    std::vector<Message<U>> letters;  // The pending messages, under the name that snapshots use.
     SIMCHECK_FIELDS(now, founders, descendants, letters)
   };
 
   [[nodiscard]] Saved saved() const {
-    Saved state{now_, {}, {}, sequence_.effects().pending.in_order()};
-    sequence_.population().for_each([&state](ActorId actor, const Resident<U>& resident) {
-      SavedActor copy{resident.state, resident.progress.sent};
+    Saved state{now_, {}, {}, engine_.effects().pending.in_order()};
+    engine_.population().for_each([&state](ActorId actor, const LogicalProcess<U>& process) {
+      SavedActor copy{process.state, process.progress.sent};
       if (!actor.is_descendant()) {
         state.founders.push_back(std::move(copy));
       } else if (copy.state) {
@@ -124,24 +125,24 @@ class UniverseModel : public BugsOf<U> {
     for (const auto& descendant : state.descendants) {
       if (!descendant.first.is_descendant()) return show(descendant.first) + " is no descendant";
     }
-    for (const Letter<U>& letter : state.letters) {
-      const bool creates = letter.purpose == Purpose::create;
-      const bool to_founder = letter.receiver.number() < state.founders.size();
+    for (const Message<U>& message : state.letters) {
+      const bool creates = message.purpose == Purpose::create;
+      const bool to_founder = message.receiver.number() < state.founders.size();
       std::string problem;
-      if (!letter.receiver.is_descendant() && (creates || !to_founder)) {
+      if (!message.receiver.is_descendant() && (creates || !to_founder)) {
         problem = "is to an impossible actor";
-      } else if (letter.purpose == Purpose::cancel || creates != (letter.newborn != nullptr)) {
+      } else if (message.purpose == Purpose::cancel || creates != (message.newborn != nullptr)) {
         problem = "has the wrong purpose";
-      } else if (letter.stamp.time < state.now || letter.stamp.time > universe_.horizon()) {
+      } else if (message.stamp.time < state.now || message.stamp.time > universe_.horizon()) {
         problem = "is not due between now and the horizon";
       }
-      if (!problem.empty()) return fmt::format("the letter {} {}", show(letter.stamp), problem);
+      if (!problem.empty()) return fmt::format("the message {} {}", show(message.stamp), problem);
     }
     return {};
   }
 
   U universe_;
-  Sequence<U> sequence_;
+  SequentialEngine<U> engine_;
   Instant now_;
 };
 

@@ -43,10 +43,11 @@ class TimeWarp {
   void start(Step& step) {
     UniverseOptions options{.optimism = plan_.optimism, .keep_history = true};
     options.on_output = listener(expected_outputs_);
-    detail::parallel::Origin<Script> origin = detail::parallel::origin_of(plan_.universe, step);
-    detail::parallel::run_in_sequence(plan_.universe, origin, options, expected_);
+    detail::parallel::InitialState<Script> initial =
+        detail::parallel::initial_state_of(plan_.universe, step);
+    detail::parallel::run_in_sequence(plan_.universe, initial, options, expected_);
     for (unsigned index = 0; index < plan_.workers; ++index) {
-      workers_.emplace_back(plan_.universe, origin, options, exchange_, index);
+      workers_.emplace_back(plan_.universe, initial, options, exchange_, index);
     }
     step.declare(PropertyKind::always, "same-output");
     for (const Word name : {Word("rolled-back"), Word("cancelled-remotely"), Word("throttled"),
@@ -122,7 +123,7 @@ class TimeWarp {
   static std::uint64_t max_steps() { return 10'000; }
 
  private:
-  using OptimisticWorker = detail::parallel::OptimisticWorker<Script, FaultyExchange>;
+  using OptimisticWorker = detail::parallel::optimistic::OptimisticWorker<Script, FaultyExchange>;
 
   struct Heard {
     Instant time;
@@ -162,7 +163,8 @@ class TimeWarp {
     return !worker.finished() && (worker.*move.is_possible)();
   }
 
-  static detail::parallel::Release::Listener listener(std::vector<Heard>& outputs) {
+  static detail::parallel::optimistic::OutputMerger::Listener listener(
+      std::vector<Heard>& outputs) {
     return [&outputs](const Output& output) {
       outputs.push_back({output.time, output.actor, output.value});
     };

@@ -2,45 +2,64 @@
 #include <span>
 #include <utility>
 
-#include <simcheck/core/systems/parallel/timetable.hpp>
+#include <simcheck/core/systems/parallel/timing_wheel.hpp>
 
 namespace simcheck::detail::parallel {
 
-std::vector<LetterEnvelope*> Timetable::all() const {
-  std::vector<LetterEnvelope*> envelopes;
-  envelopes.reserve(size_);
-  for (const Key& key : near_) envelopes.push_back(key.envelope);
+std::vector<MessageHeader*> TimingWheel::all() const {
+  std::vector<MessageHeader*> headers;
+  headers.reserve(size_);
+  for (const Key& key : near_) headers.push_back(key.header);
   for (const Chunk& chunk : chunks_) {
     for (const Key& key : std::span(chunk.keys).first(chunk.size)) {
-      envelopes.push_back(key.envelope);
+      headers.push_back(key.header);
     }
   }
-  return envelopes;
+  return headers;
 }
 
-void Timetable::push_near(Key key) {
+void TimingWheel::verify() const {
+  SIMCHECK_ASSERT(near_.empty() == empty());
+  for (const Key& key : near_) SIMCHECK_ASSERT(key.time <= edge_);
+  std::size_t count = near_.size();
+  for (const Level& level : wheel_) {
+    for (std::size_t digit = 0; digit < digits; ++digit) {
+      const Chunk* chunk = level.buckets[digit];
+      SIMCHECK_ASSERT((chunk != nullptr) == (((level.occupied >> digit) & 1) != 0));
+      for (; chunk != nullptr; chunk = chunk->next) {
+        for (const Key& key : std::span(chunk->keys).first(chunk->size)) {
+          SIMCHECK_ASSERT(key.time > edge_);
+        }
+        count += chunk->size;
+      }
+    }
+  }
+  SIMCHECK_ASSERT(count == size_);
+}
+
+void TimingWheel::push_near(Key key) {
   if (size_ == 1) edge_ = key.time;
   near_.push(key);
-  // An edge that leapt to a lone letter far ahead would leave all later work to the heap. Waiting
+  // An edge that leapt to a lone message far ahead would leave all later work to the heap. Waiting
   // for so many pushes pays for the redrawing.
   constexpr std::size_t small_heap = 64;
   if (++near_pushes_ > size_ && near_.size() > std::max(small_heap, size_ / 2)) redraw_edge();
 }
 
-void Timetable::redraw_edge() {
-  const std::vector<LetterEnvelope*> envelopes = all();
+void TimingWheel::redraw_edge() {
+  const std::vector<MessageHeader*> headers = all();
   edge_ = near_.top().time;
   near_.clear();
   near_pushes_ = 0;
   wheel_ = {};
   chunks_.clear();
   spare_ = nullptr;
-  for (LetterEnvelope* envelope : envelopes) {
-    place({static_cast<std::uint64_t>(envelope->stamp.time.ticks), envelope});
+  for (MessageHeader* header : headers) {
+    place({static_cast<std::uint64_t>(header->stamp.time.ticks), header});
   }
 }
 
-void Timetable::refill() {
+void TimingWheel::refill() {
   while (near_.empty()) {
     unsigned number = 0;
     while (wheel_[number].occupied == 0) ++number;
@@ -57,7 +76,7 @@ void Timetable::refill() {
     const bool due_soon = chunk->next == nullptr || number <= 2;
     while (chunk != nullptr) {
       for (const Key& key : std::span(chunk->keys).first(chunk->size)) {
-        if (due_soon) __builtin_prefetch(key.envelope);
+        if (due_soon) __builtin_prefetch(key.header);
         place(key);
       }
       Chunk* const next = chunk->next;
@@ -68,7 +87,7 @@ void Timetable::refill() {
   }
 }
 
-inline void Timetable::place(Key key) {
+inline void TimingWheel::place(Key key) {
   if (key.time > edge_) {
     file(key);
   } else {
@@ -76,7 +95,7 @@ inline void Timetable::place(Key key) {
   }
 }
 
-Timetable::Chunk* Timetable::new_chunk(Chunk* next) {
+TimingWheel::Chunk* TimingWheel::new_chunk(Chunk* next) {
   Chunk* const chunk =
       spare_ != nullptr ? std::exchange(spare_, spare_->next) : &chunks_.emplace_back();
   chunk->next = next;

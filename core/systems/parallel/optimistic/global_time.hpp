@@ -4,13 +4,13 @@
 #include <cstdint>
 #include <mutex>
 
-#include <simcheck/core/systems/parallel/letter.hpp>
+#include <simcheck/core/systems/parallel/message.hpp>
 
-namespace simcheck::detail::parallel {
+namespace simcheck::detail::parallel::optimistic {
 
 /// What a worker knows that could still disturb the past.
 struct TimeReport {
-  Stamp waiting = Stamp::never();  // The earliest letter that it holds.
+  Stamp waiting = Stamp::never();  // The earliest message that it holds.
   Stamp posted = Stamp::never();   // The earliest that it has posted since its last report.
   Stamp failed = Stamp::never();   // Its earliest failed event, which may yet be undone.
 };
@@ -25,7 +25,7 @@ struct Commitment {
 /// Global virtual time, found in rounds for which nobody stops.
 ///
 /// In each round every worker first sees that the round is open, then collects its mail, then
-/// reports. A letter posted before its sender's previous report has thus been collected, and is in
+/// reports. A message posted before its sender's previous report has thus been collected, and is in
 /// the receiver's report. One posted since is in the sender's. One posted later still is caused by
 /// one of those, and so has a later stamp.
 class GlobalTime {
@@ -52,4 +52,4 @@ class GlobalTime {
   Commitment commitment_;
 };
 
-}  // namespace simcheck::detail::parallel
+}  // namespace simcheck::detail::parallel::optimistic

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include <simcheck/core/systems/parallel/global_time.hpp>
+#include <simcheck/core/systems/parallel/optimistic/global_time.hpp>
 
-namespace simcheck::detail::parallel {
+namespace simcheck::detail::parallel::optimistic {
 
 void GlobalTime::report(const TimeReport& report) {
   const std::scoped_lock lock(mutex_);
@@ -24,4 +24,4 @@ Commitment GlobalTime::commitment() const {
   return commitment_;
 }
 
-}  // namespace simcheck::detail::parallel
+}  // namespace simcheck::detail::parallel::optimistic

@@ -1,10 +1,10 @@
 #include <tuple>
 
-#include <simcheck/core/systems/parallel/letter.hpp>
+#include <simcheck/core/systems/parallel/message.hpp>
 
 namespace simcheck::detail::parallel {
 
-bool LetterEnvelope::precedes(const LetterEnvelope& other) const {
+bool MessageHeader::precedes(const MessageHeader& other) const {
   return std::tie(stamp, serial, purpose) < std::tie(other.stamp, other.serial, other.purpose);
 }
 

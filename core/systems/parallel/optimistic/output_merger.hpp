@@ -7,15 +7,16 @@
 
 #include <simcheck/core/systems/parallel/event.hpp>
 
-namespace simcheck::detail::parallel {
+namespace simcheck::detail::parallel::optimistic {
 
 /// Puts the outputs of committed events, which come from every worker, back in order.
-class Release {
+class OutputMerger {
  public:
   using Listener = std::function<void(const Output&)>;
   using Batch = std::multimap<Stamp, Output>;
 
-  Release(unsigned workers, Listener listener) : listener_(std::move(listener)), bounds_(workers) {}
+  OutputMerger(unsigned workers, Listener listener)
+      : listener_(std::move(listener)), bounds_(workers) {}
 
   [[nodiscard]] bool has_listener() const { return listener_ != nullptr; }
 
@@ -32,4 +33,4 @@ class Release {
   bool listener_threw_ = false;
 };
 
-}  // namespace simcheck::detail::parallel
+}  // namespace simcheck::detail::parallel::optimistic

@@ -14,7 +14,7 @@ namespace simcheck::detail::parallel {
 struct Stamp {
   Instant time;
   ActorId sender{0};
-  std::uint64_t counter = 0;  // How many letters the sender had sent before.
+  std::uint64_t counter = 0;  // How many messages the sender had sent before.
 
   static constexpr Stamp never() { return {Instant::never()}; }
 
@@ -28,19 +28,19 @@ struct Stamp {
 
 enum class Purpose : std::uint8_t { cancel, receive, wake, create };
 
-/// What a letter has whatever its contents.
-struct LetterEnvelope {
+/// What a message has whatever its contents.
+struct MessageHeader {
   Stamp stamp;
   ActorId receiver;
   /// After a rollback a sender uses its stamps again, but never a serial number. A cancellation has
-  /// both the stamp and the serial number of the letter that it cancels.
+  /// both the stamp and the serial number of the message that it cancels.
   std::uint64_t serial = 0;
   Purpose purpose = Purpose::receive;
 
-  /// A cancellation comes just before its letter, if the two are waiting together.
-  [[nodiscard]] bool precedes(const LetterEnvelope& other) const;
+  /// A cancellation comes just before its message, if the two are waiting together.
+  [[nodiscard]] bool precedes(const MessageHeader& other) const;
 
-  [[nodiscard]] bool cancels(const LetterEnvelope& other) const {
+  [[nodiscard]] bool cancels(const MessageHeader& other) const {
     return purpose == Purpose::cancel && stamp == other.stamp && serial == other.serial;
   }
 
@@ -54,7 +54,7 @@ struct LetterEnvelope {
 /// Whatever travels between the actors of the universe U: a signal, a wake-up, a new actor's first
 /// state, or the cancellation of one of those.
 template <class U>
-struct Letter : LetterEnvelope {
+struct Message : MessageHeader {
   [[no_unique_address]] typename U::Signal signal{};
   std::shared_ptr<const typename U::Actor> newborn;
 

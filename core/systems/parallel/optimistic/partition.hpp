@@ -4,7 +4,7 @@
 
 #include <simcheck/core/systems/parallel/actor_id.hpp>
 
-namespace simcheck::detail::parallel {
+namespace simcheck::detail::parallel::optimistic {
 
 /// Which worker owns which actor. Each has a run of founders, since neighbours tend to talk;
 /// descendants are spread by their numbers, which are hashes.
@@ -36,4 +36,4 @@ class Partition {
   std::uint64_t scale_;
 };
 
-}  // namespace simcheck::detail::parallel
+}  // namespace simcheck::detail::parallel::optimistic

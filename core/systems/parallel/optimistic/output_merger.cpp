@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include <simcheck/core/systems/parallel/release.hpp>
+#include <simcheck/core/systems/parallel/optimistic/output_merger.hpp>
 
-namespace simcheck::detail::parallel {
+namespace simcheck::detail::parallel::optimistic {
 
-void Release::add(unsigned worker, Stamp bound, Batch& outputs) {
+void OutputMerger::add(unsigned worker, Stamp bound, Batch& outputs) {
   if (!has_listener()) return;
   const std::scoped_lock lock(mutex_);
   // One event's outputs have one stamp, and inserting each after its equals keeps their order.
@@ -23,4 +23,4 @@ void Release::add(unsigned worker, Stamp bound, Batch& outputs) {
   }
 }
 
-}  // namespace simcheck::detail::parallel
+}  // namespace simcheck::detail::parallel::optimistic

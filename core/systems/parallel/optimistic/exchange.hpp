@@ -5,33 +5,34 @@
 #include <mutex>
 #include <vector>
 
-#include <simcheck/core/systems/parallel/global_time.hpp>
-#include <simcheck/core/systems/parallel/release.hpp>
+#include <simcheck/core/kernel/base/assert.hpp>
+#include <simcheck/core/systems/parallel/optimistic/global_time.hpp>
+#include <simcheck/core/systems/parallel/optimistic/output_merger.hpp>
 
-namespace simcheck::detail::parallel {
+namespace simcheck::detail::parallel::optimistic {
 
 /// Twice a cache line, since processors fetch lines in pairs.
 inline constexpr std::size_t unshared_alignment = 128;
 
 /// All that workers share: mailboxes, global time and output. Any thread may call any member.
-/// Letters from one worker to another arrive in the order in which they were posted.
+/// Messages from one worker to another arrive in the order in which they were posted.
 template <class U>
 class Exchange {
  public:
-  Exchange(unsigned workers, Release::Listener listener)
-      : mailboxes_(workers), time_(workers), release_(workers, std::move(listener)) {}
+  Exchange(unsigned workers, OutputMerger::Listener listener)
+      : mailboxes_(workers), time_(workers), merger_(workers, std::move(listener)) {}
 
   [[nodiscard]] unsigned workers() const { return static_cast<unsigned>(mailboxes_.size()); }
 
-  /// Leaves `letters` empty.
-  void post(unsigned worker, std::vector<Letter<U>>& letters) {
+  /// Leaves `messages` empty.
+  void post(unsigned worker, std::vector<Message<U>>& messages) {
     Mailbox& mailbox = mailboxes_[worker];
     const std::scoped_lock lock(mailbox.mutex);
-    if (mailbox.letters.empty()) {
-      mailbox.letters.swap(letters);
+    if (mailbox.messages.empty()) {
+      mailbox.messages.swap(messages);
     } else {
-      std::ranges::move(letters, std::back_inserter(mailbox.letters));
-      letters.clear();
+      std::ranges::move(messages, std::back_inserter(mailbox.messages));
+      messages.clear();
     }
     mailbox.has_mail.store(true, std::memory_order_release);
   }
@@ -40,12 +41,12 @@ class Exchange {
     return mailboxes_[worker].has_mail.load(std::memory_order_acquire);
   }
 
-  /// `letters` must be empty.
-  void collect(unsigned worker, std::vector<Letter<U>>& letters) {
+  void collect(unsigned worker, std::vector<Message<U>>& messages) {
+    SIMCHECK_ASSERT(messages.empty());
     if (!has_mail(worker)) return;
     Mailbox& mailbox = mailboxes_[worker];
     const std::scoped_lock lock(mailbox.mutex);
-    mailbox.letters.swap(letters);
+    mailbox.messages.swap(messages);
     mailbox.has_mail.store(false, std::memory_order_relaxed);
   }
 
@@ -53,20 +54,20 @@ class Exchange {
   void report(const TimeReport& report) { time_.report(report); }
   [[nodiscard]] Commitment commitment() const { return time_.commitment(); }
 
-  void release(unsigned worker, Stamp bound, Release::Batch& outputs) {
-    release_.add(worker, bound, outputs);
+  void release(unsigned worker, Stamp bound, OutputMerger::Batch& outputs) {
+    merger_.add(worker, bound, outputs);
   }
 
  private:
   struct alignas(unshared_alignment) Mailbox {
     std::mutex mutex;
-    std::vector<Letter<U>> letters;
+    std::vector<Message<U>> messages;
     std::atomic<bool> has_mail = false;
   };
 
   std::vector<Mailbox> mailboxes_;
   GlobalTime time_;
-  Release release_;
+  OutputMerger merger_;
 };
 
-}  // namespace simcheck::detail::parallel
+}  // namespace simcheck::detail::parallel::optimistic

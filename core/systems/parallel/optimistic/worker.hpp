@@ -6,37 +6,39 @@
 #include <stdexcept>
 #include <vector>
 
-#include <simcheck/core/systems/parallel/exchange.hpp>
-#include <simcheck/core/systems/parallel/partition.hpp>
+#include <simcheck/core/kernel/base/assert.hpp>
+#include <simcheck/core/systems/parallel/optimistic/exchange.hpp>
+#include <simcheck/core/systems/parallel/optimistic/partition.hpp>
+#include <simcheck/core/systems/parallel/optimistic/throttle.hpp>
 #include <simcheck/core/systems/parallel/population.hpp>
-#include <simcheck/core/systems/parallel/throttle.hpp>
 
-namespace simcheck::detail::parallel {
+namespace simcheck::detail::parallel::optimistic {
 
-/// One thread's part of Time Warp. It delivers its own actors' letters, the earliest first, without
-/// waiting to learn of earlier ones, and logs how to undo each event until global time passes it.
+/// One thread's part of Time Warp. It delivers its own actors' messages, the earliest first,
+/// without waiting to learn of earlier ones, and logs how to undo each event until global time
+/// passes it.
 ///
 /// It has five moves: `advance`, `post`, `collect`, `report` and `commit`. Any order of any
 /// workers' moves gives the sequential result, so threads can make them, and so can a search. The
-/// Link is an Exchange, or something that wraps one.
-template <class U, class Link = Exchange<U>>
+/// Transport is an Exchange, or something that wraps one.
+template <class U, class Transport = Exchange<U>>
 class alignas(unshared_alignment) OptimisticWorker {
  public:
-  /// Takes its share of the origin. `universe` and `link` must outlive it.
-  OptimisticWorker(const U& universe, Origin<U>& origin, const UniverseOptions& options, Link& link,
-                   unsigned index)
+  /// Takes its share of the initial. `universe` and `transport` must outlive it.
+  OptimisticWorker(const U& universe, InitialState<U>& initial, const UniverseOptions& options,
+                   Transport& transport, unsigned index)
       : universe_(&universe),
-        link_(&link),
+        transport_(&transport),
         index_(index),
-        partition_(origin.limits.founders, link.workers()),
-        population_(origin, partition_.first_founder(index), partition_.first_founder(index + 1),
+        partition_(initial.limits.founders, transport.workers()),
+        population_(initial, partition_.first_founder(index), partition_.first_founder(index + 1),
                     options.keep_history),
-        outboxes_(link.workers()),
+        outboxes_(transport.workers()),
         throttle_(options.optimism) {
-    effects_.limits = origin.limits;
+    effects_.limits = initial.limits;
     effects_.keeps_outputs = options.on_output != nullptr;
-    for (Letter<U>& letter : origin.letters) {
-      if (partition_.owner(letter.receiver) == index) pending_.add(std::move(letter));
+    for (Message<U>& message : initial.messages) {
+      if (partition_.owner(message.receiver) == index) pending_.add(std::move(message));
     }
   }
 
@@ -56,11 +58,12 @@ class alignas(unshared_alignment) OptimisticWorker {
     if (pending_.empty()) return false;
     const Stamp& next = pending_.top().stamp;
     if (!failures_.empty() && next > failures_.begin()->first) return false;
-    return log_.size() < throttle_.window() || next <= frontier_;
+    return log_.size() < throttle_.window() || next <= latest_run_;
   }
 
-  /// Deals with the earliest letter. Requires `can_advance()`.
+  /// Deals with the earliest message.
   void advance() {
+    SIMCHECK_ASSERT(!pending_.empty());
     if (pending_.top().purpose == Purpose::cancel) [[unlikely]] {
       annihilate();
     } else if (log_.size() >= throttle_.capacity()) [[unlikely]] {
@@ -76,56 +79,57 @@ class alignas(unshared_alignment) OptimisticWorker {
     return std::ranges::any_of(outboxes_, [](const auto& outbox) { return !outbox.empty(); });
   }
 
-  /// Hands over the letters for other workers' actors.
+  /// Hands over the messages for other workers' actors.
   void post() {
     for (unsigned worker = 0; worker < outboxes_.size(); ++worker) {
-      if (!outboxes_[worker].empty()) link_->post(worker, outboxes_[worker]);
+      if (!outboxes_[worker].empty()) transport_->post(worker, outboxes_[worker]);
     }
   }
 
-  [[nodiscard]] bool has_mail() const { return link_->has_mail(index_); }
-  [[nodiscard]] bool can_see_new_round() const { return link_->open_round() > round_seen_; }
+  [[nodiscard]] bool has_mail() const { return transport_->has_mail(index_); }
+  [[nodiscard]] bool can_see_new_round() const { return transport_->open_round() > round_seen_; }
 
-  /// Takes the letters that others have posted.
+  /// Takes the messages that others have posted.
   void collect() {
-    round_seen_ = link_->open_round();
-    link_->collect(index_, inbox_);
-    for (Letter<U>& letter : inbox_) accept(pending_.blank() = std::move(letter));
+    round_seen_ = transport_->open_round();
+    transport_->collect(index_, inbox_);
+    for (Message<U>& message : inbox_) accept(pending_.blank() = std::move(message));
     inbox_.clear();
   }
 
   [[nodiscard]] bool can_report() const { return round_seen_ > round_reported_; }
 
-  /// Takes part in the round of global time that was open at `collect`. Requires `can_report()`.
+  /// Takes part in the round of global time that was open at `collect`.
   void report() {
+    SIMCHECK_ASSERT(can_report());
     post();
     round_reported_ = round_seen_;
-    link_->report({earliest_waiting(), std::exchange(earliest_posted_, Stamp::never()),
-                   failures_.empty() ? Stamp::never() : failures_.begin()->first});
+    transport_->report({earliest_waiting(), std::exchange(earliest_posted_, Stamp::never()),
+                        failures_.empty() ? Stamp::never() : failures_.begin()->first});
   }
 
-  [[nodiscard]] bool can_commit() const { return link_->open_round() > committed_.round + 1; }
+  [[nodiscard]] bool can_commit() const { return transport_->open_round() > committed_.round + 1; }
 
   /// Releases the output, and frees the history, of the events that global time has passed.
   void commit() {
-    committed_ = link_->commitment();
+    committed_ = transport_->commitment();
     speculation_.most_uncommitted =
         std::max<std::uint64_t>(speculation_.most_uncommitted, log_.size());
     if (finished()) undo_all_from(committed_.bound);
 
-    Release::Batch outputs;
+    OutputMerger::Batch outputs;
     std::erase_if(log_, [&](Entry* entry) {
-      const bool is_final = entry->letter->stamp < committed_.bound;
+      const bool is_final = entry->message->stamp < committed_.bound;
       if (is_final) commit_event(*entry, outputs);
       return is_final;
     });
-    link_->release(index_, committed_.bound, outputs);
+    transport_->release(index_, committed_.bound, outputs);
     throttle_.adapt(events_run_, speculation_.events_undone);
     if (cancellations_ > (2 * throttle_.capacity()) + (pending_.size() / 4)) purge();
   }
 
-  /// Requires `finished()`.
   void add_to(UniverseOutcome<U>& outcome) && {
+    SIMCHECK_ASSERT(finished());
     std::move(population_).add_to(outcome);
     if (!failures_.empty()) outcome.failure = failures_.begin()->second;
     Speculation& total = outcome.speculation;
@@ -137,20 +141,20 @@ class alignas(unshared_alignment) OptimisticWorker {
  private:
   struct Entry;
 
-  struct Slot : Resident<U> {
+  struct Slot : LogicalProcess<U> {
     Entry* latest = nullptr;  // Meaningful while any of its events is uncommitted.
     std::size_t uncommitted = 0;
-    Instant latest_time;  // No earlier than that event. Most letters are later still.
+    Instant latest_time;  // No earlier than that event. Most messages are later still.
   };
 
   /// An uncommitted event, and what it takes to undo it.
   struct Entry {
-    Letter<U>* letter = nullptr;
+    Message<U>* message = nullptr;
     Slot* slot = nullptr;
     Entry* previous = nullptr;  // Of the same actor.
     ActorProgress progress;     // Before the event.
     bool changed = false;
-    std::vector<LetterEnvelope> sent;
+    std::vector<MessageHeader> sent;
     Notes notes;
     std::optional<typename U::Actor> before;  // If the event changed the state.
     std::optional<typename U::Actor> after;   // If it did, and the history is kept.
@@ -160,26 +164,26 @@ class alignas(unshared_alignment) OptimisticWorker {
     if (spare_.empty()) spare_.push_back(&entries_.emplace_back());
     Entry& entry = *spare_.back();
     spare_.pop_back();
-    entry.letter = &pending_.take();
-    const Letter<U>& letter = *entry.letter;
+    entry.message = &pending_.take();
+    const Message<U>& message = *entry.message;
 
-    Slot& slot = population_[letter.receiver];
-    if (letter.stamp.time <= slot.latest_time) [[unlikely]] {
-      roll_back(slot, letter.stamp.successor());
+    Slot& slot = population_[message.receiver];
+    if (message.stamp.time <= slot.latest_time) [[unlikely]] {
+      roll_back(slot, message.stamp.successor());
     }
     entry.slot = &slot;
     entry.previous = std::exchange(slot.latest, &entry);
     entry.progress = slot.progress;
     entry.changed = false;
-    slot.latest_time = letter.stamp.time;
+    slot.latest_time = message.stamp.time;
     ++slot.uncommitted;
     log_.push_back(&entry);
-    if (frontier_ < letter.stamp) frontier_ = letter.stamp;
+    if (latest_run_ < message.stamp) latest_run_ = message.stamp;
     ++events_run_;
 
-    // A letter to an actor that is not there is logged too: its creation may be late.
-    if (!takes_effect(letter, slot)) return;
-    deliver<U>(*universe_, letter, slot, effects_, &judgement_, &entry.before);
+    // A message to an actor that is not there is logged too: its creation may be late.
+    if (!takes_effect(message, slot)) return;
+    deliver<U>(*universe_, message, slot, effects_, &judgement_, &entry.before);
     keep_effects(entry);
   }
 
@@ -188,9 +192,9 @@ class alignas(unshared_alignment) OptimisticWorker {
     if (entry.changed && population_.keeps_history()) entry.after = entry.slot->state;
     if (!effects_.notes.empty()) std::swap(entry.notes, effects_.notes);
     if (judgement_.failure) [[unlikely]] {
-      failures_.emplace(entry.letter->stamp, *std::exchange(judgement_.failure, std::nullopt));
+      failures_.emplace(entry.message->stamp, *std::exchange(judgement_.failure, std::nullopt));
     }
-    for (Letter<U>* sent : effects_.letters) {
+    for (Message<U>* sent : effects_.messages) {
       if (sent->stamp.time <= effects_.limits.horizon) {
         sent->serial = ++serial_;
         entry.sent.push_back(*sent);
@@ -201,23 +205,23 @@ class alignas(unshared_alignment) OptimisticWorker {
     }
   }
 
-  void route(Letter<U>& letter) {
-    const unsigned owner = partition_.owner(letter.receiver);
-    if (owner == index_) return accept(letter);
-    earliest_posted_ = std::min(earliest_posted_, letter.stamp);
-    outboxes_[owner].push_back(std::move(letter));
-    pending_.discard(letter);
+  void route(Message<U>& message) {
+    const unsigned owner = partition_.owner(message.receiver);
+    if (owner == index_) return accept(message);
+    earliest_posted_ = std::min(earliest_posted_, message.stamp);
+    outboxes_[owner].push_back(std::move(message));
+    pending_.discard(message);
   }
 
-  void accept(Letter<U>& letter) {
-    if (letter.purpose == Purpose::cancel) ++cancellations_;
-    pending_.enter(letter);
+  void accept(Message<U>& message) {
+    if (message.purpose == Purpose::cancel) ++cancellations_;
+    pending_.enter(message);
   }
 
-  /// A cancellation waits among the letters, so nothing has to be searched for. When its turn
-  /// comes, its letter is either the next, or has been delivered and is the next after a rollback.
+  /// A cancellation waits among the messages, so nothing has to be searched for. When its turn
+  /// comes, its message is either the next, or has been delivered and is the next after a rollback.
   [[gnu::noinline]] void annihilate() {
-    Letter<U>& cancellation = pending_.take();
+    Message<U>& cancellation = pending_.take();
     --cancellations_;
     const auto is_next = [&] { return !pending_.empty() && cancellation.cancels(pending_.top()); };
     if (!is_next()) {
@@ -232,24 +236,24 @@ class alignas(unshared_alignment) OptimisticWorker {
 
   /// Annihilates pairs ahead of their turn, lest those far in the future pile up.
   [[gnu::noinline]] void purge() {
-    std::vector<Letter<U>*> kept;
+    std::vector<Message<U>*> kept;
     while (!pending_.empty()) {
-      Letter<U>& letter = pending_.take();
-      if (!pending_.empty() && letter.cancels(pending_.top())) {
+      Message<U>& message = pending_.take();
+      if (!pending_.empty() && message.cancels(pending_.top())) {
         pending_.discard(pending_.take());
-        pending_.discard(letter);
+        pending_.discard(message);
         --cancellations_;
       } else {
-        kept.push_back(&letter);
+        kept.push_back(&message);
       }
     }
-    for (Letter<U>* letter : kept) pending_.enter(*letter);
+    for (Message<U>* message : kept) pending_.enter(*message);
   }
 
   /// Undoes one actor's events from `stamp` on.
   [[gnu::noinline]] void roll_back(Slot& slot, Stamp stamp) {
     const auto is_ahead = [&] {
-      return slot.uncommitted > 0 && slot.latest->letter->stamp >= stamp;
+      return slot.uncommitted > 0 && slot.latest->message->stamp >= stamp;
     };
     if (is_ahead()) ++speculation_.rollbacks;
     while (is_ahead()) {
@@ -260,12 +264,12 @@ class alignas(unshared_alignment) OptimisticWorker {
 
   /// Undoes every actor's events from `stamp` on.
   [[gnu::noinline]] void undo_all_from(Stamp stamp) {
-    frontier_ = {};
+    latest_run_ = {};
     for (auto place = log_.rbegin(); place != log_.rend(); ++place) {
       Entry& entry = **place;
-      const ActorId actor = entry.letter->receiver;
-      if (entry.letter->stamp < stamp) {
-        frontier_ = std::max(frontier_, entry.letter->stamp);
+      const ActorId actor = entry.message->receiver;
+      if (entry.message->stamp < stamp) {
+        latest_run_ = std::max(latest_run_, entry.message->stamp);
       } else {
         undo(entry);
         forget_if_idle(actor, *entry.slot);
@@ -275,32 +279,33 @@ class alignas(unshared_alignment) OptimisticWorker {
     std::erase(log_, nullptr);
   }
 
-  /// It must be its actor's latest. The caller takes it out of the log.
+  /// Undoes the latest event of an actor. The caller takes it out of the log.
   void undo(Entry& entry) {
     Slot& slot = *entry.slot;
+    SIMCHECK_ASSERT(slot.latest == &entry);
     if (entry.changed) slot.state = std::move(entry.before);
     slot.progress = entry.progress;
     slot.latest = entry.previous;
-    failures_.erase(entry.letter->stamp);
-    for (LetterEnvelope cancellation : entry.sent) {
+    failures_.erase(entry.message->stamp);
+    for (MessageHeader cancellation : entry.sent) {
       cancellation.purpose = Purpose::cancel;
       route(pending_.blank() = {cancellation, {}, nullptr});
     }
-    pending_.enter(*entry.letter);
+    pending_.enter(*entry.message);
     ++speculation_.events_undone;
     recycle(entry);
   }
 
-  void commit_event(Entry& entry, Release::Batch& outputs) {
-    Letter<U>& letter = *entry.letter;
+  void commit_event(Entry& entry, OutputMerger::Batch& outputs) {
+    Message<U>& message = *entry.message;
     if (entry.changed && population_.keeps_history()) {
-      population_.record(letter.receiver, letter.stamp.time, std::move(entry.after));
+      population_.record(message.receiver, message.stamp.time, std::move(entry.after));
     }
     population_.count(entry.notes);
-    for (Output& output : entry.notes.outputs) outputs.emplace(letter.stamp, std::move(output));
+    for (Output& output : entry.notes.outputs) outputs.emplace(message.stamp, std::move(output));
     recycle(entry);
-    forget_if_idle(letter.receiver, *entry.slot);
-    pending_.discard(letter);
+    forget_if_idle(message.receiver, *entry.slot);
+    pending_.discard(message);
   }
 
   void recycle(Entry& entry) {
@@ -317,22 +322,22 @@ class alignas(unshared_alignment) OptimisticWorker {
   }
 
   const U* universe_;
-  Link* link_;
+  Transport* transport_;
   unsigned index_;
   Partition partition_;
   Population<U, Slot> population_;
 
   Effects<U> effects_;
-  PendingLetters<U>& pending_ = effects_.pending;
+  PendingMessages<U>& pending_ = effects_.pending;
   std::size_t cancellations_ = 0;  // Among the pending.
-  std::vector<Letter<U>> inbox_;
-  std::vector<std::vector<Letter<U>>> outboxes_;
+  std::vector<Message<U>> inbox_;
+  std::vector<std::vector<Message<U>>> outboxes_;
   std::uint64_t serial_ = 0;
 
   std::deque<Entry> entries_;
   std::vector<Entry*> spare_;
   std::vector<Entry*> log_;  // In the order in which they ran.
-  Stamp frontier_;           // No earlier than any of them.
+  Stamp latest_run_;         // No earlier than any of them.
   std::map<Stamp, model::Failure> failures_;
 
   model::Tally ignored_;
@@ -348,4 +353,4 @@ class alignas(unshared_alignment) OptimisticWorker {
   Speculation speculation_;
 };
 
-}  // namespace simcheck::detail::parallel
+}  // namespace simcheck::detail::parallel::optimistic
