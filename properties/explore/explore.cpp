@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include <simcheck/properties/explore/peers.hpp>
+#include <simcheck/properties/explore/distributed/peers.hpp>
 #include <simcheck/properties/explore/problem.hpp>
-#include <simcheck/properties/explore/vetting.hpp>
-#include <simcheck/properties/explore/witness.hpp>
+#include <simcheck/properties/explore/stateful/vetting.hpp>
+#include <simcheck/properties/explore/stateful/witness.hpp>
 #include <simcheck/properties/search/stopwatch.hpp>
 
 namespace simcheck::detail::explore {
@@ -54,17 +54,17 @@ std::size_t ranks_on_this_machine(ranks::Ranks& ranks) {
 }
 
 ExploreReport search_by_options(Problem& problem) {
-  if (problem.options.traversal == Traversal::rerun) return search_runs(problem);
-  ExactNames names;
+  if (problem.options.traversal == Traversal::rerun) return stateless::search_runs(problem);
+  stateful::ExactNames names;
   problem.exact_names = &names;
-  vet_field_list(problem);
-  if (problem.options.symmetry) vet_symmetry(problem);
-  ExploreReport report = search_states(problem);
+  stateful::vet_field_list(problem);
+  if (problem.options.symmetry) stateful::vet_symmetry(problem);
+  ExploreReport report = stateful::search_states(problem);
   if (problem.options.traversal == Traversal::depth && report.verdict == search::Verdict::failed &&
       !report.finding) {
     // The path was too long for a record, and a shorter one is very likely.
     problem.options.traversal = Traversal::breadth;
-    ExploreReport again = search_states(problem);
+    ExploreReport again = stateful::search_states(problem);
     again.warnings = {report.warnings.front() + ", so it was sought again, breadth first"};
     if (again.finding) report = std::move(again);
   }
@@ -140,7 +140,7 @@ ExploreReport explore(const search::Model& model, const run::Setup& setup,
     report.verdict = search::Verdict::failed;
     report.states = 1;
     report.shortest = true;
-    report.finding = confirm(*model.type, std::move(record));
+    report.finding = stateful::confirm(*model.type, std::move(record));
   } else {
     model::Instance& instance = *start->instance();
     problem.max_steps = instance.max_steps();

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include <simcheck/properties/explore/exact_names.hpp>
 #include <simcheck/properties/explore/explore.hpp>
+#include <simcheck/properties/explore/stateful/exact_names.hpp>
 
 namespace simcheck::detail::explore {
 
@@ -17,13 +17,17 @@ struct Problem {
   Catalogue catalogue;
   std::uint64_t max_steps = 0;  // The model's own limit, past which no record replays.
   std::size_t neighbours = 1;   // The ranks on this machine, this one included.
-  ExactNames* exact_names = nullptr;
+  stateful::ExactNames* exact_names = nullptr;
 };
 
 std::string depth_doubt(const Problem& problem);
 
 /// Each fills in a report, whose verdict says only whether something failed.
+namespace stateful {
 ExploreReport search_states(const Problem& problem);
+}
+namespace stateless {
 ExploreReport search_runs(const Problem& problem);
+}
 
 }  // namespace simcheck::detail::explore

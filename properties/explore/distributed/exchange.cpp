@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include <simcheck/properties/explore/sharing.hpp>
+#include <simcheck/properties/explore/distributed/exchange.hpp>
 
-namespace simcheck::detail::explore {
+namespace simcheck::detail::explore::distributed {
 namespace {
 
 void append_words(std::string& message, std::span<const std::uint64_t> words) {
@@ -15,46 +15,46 @@ constexpr std::size_t parcel_bytes = std::size_t{4} << 20;
 
 }  // namespace
 
-Sharing::Sharing(ranks::Ranks& peers, std::size_t lanes)
-    : peers_(&peers), lanes_(lanes), outgoing_(peers.size()), received_(peers.size() * lanes) {}
+Exchange::Exchange(ranks::Ranks& peers, std::size_t shards)
+    : peers_(&peers), shards_(shards), outgoing_(peers.size()), received_(peers.size() * shards) {}
 
-const std::vector<std::string>& Sharing::exchange() {
+const std::vector<std::string>& Exchange::exchange() {
   peers_->exchange(std::vector<std::string_view>(outgoing_.begin(), outgoing_.end()), incoming_);
   return incoming_;
 }
 
-void Sharing::send_names(std::span<Batch* const> batches) {
+void Exchange::send_fingerprints(std::span<stateful::Batch* const> batches) {
   for (std::string& message : outgoing_) message.clear();
   for (std::size_t owner = 0; owner < received_.size(); ++owner) {
-    if (owner / lanes_ == peers_->rank()) continue;
-    std::string& message = outgoing_[owner / lanes_];
+    if (owner / shards_ == peers_->rank()) continue;
+    std::string& message = outgoing_[owner / shards_];
     std::uint64_t count = 0;
-    for (const Batch* batch : batches) count += batch->names[owner].size();
+    for (const stateful::Batch* batch : batches) count += batch->fingerprints[owner].size();
     append_words(message, {&count, 1});
-    for (const Batch* batch : batches) append_words(message, batch->names[owner]);
+    for (const stateful::Batch* batch : batches) append_words(message, batch->fingerprints[owner]);
   }
   const std::vector<std::string>& incoming = exchange();
   for (std::size_t rank = 0; rank < incoming.size(); ++rank) {
     fields::Unpacker unpacker(start_of(incoming[rank]));
-    for (std::size_t lane = 0; lane < lanes_ && rank != peers_->rank(); ++lane) {
-      std::vector<std::uint64_t>& names = received_[(rank * lanes_) + lane];
+    for (std::size_t shard = 0; shard < shards_ && rank != peers_->rank(); ++shard) {
+      std::vector<std::uint64_t>& fingerprints = received_[(rank * shards_) + shard];
       std::uint64_t count = 0;
       unpacker.raw(&count, sizeof count);
-      names.resize(count);
-      unpacker.raw(names.data(), count * sizeof(std::uint64_t));
+      fingerprints.resize(count);
+      unpacker.raw(fingerprints.data(), count * sizeof(std::uint64_t));
     }
   }
 }
 
-void Sharing::send_answers(std::span<Batch* const> batches) {
+void Exchange::send_answers(std::span<stateful::Batch* const> batches) {
   for (std::size_t rank = 0; rank < outgoing_.size(); ++rank) {
     std::string& message = outgoing_[rank];
     message.clear();
     std::uint64_t bits = 0;
     std::size_t count = 0;
-    for (std::size_t lane = 0; lane < lanes_; ++lane) {
-      for (const std::uint64_t name : received(rank, lane)) {
-        bits |= std::uint64_t{name != 0} << count;
+    for (std::size_t shard = 0; shard < shards_; ++shard) {
+      for (const std::uint64_t fingerprint : received(rank, shard)) {
+        bits |= std::uint64_t{fingerprint != 0} << count;
         if (++count < 64) continue;
         append_words(message, {&bits, 1});
         bits = count = 0;
@@ -67,18 +67,18 @@ void Sharing::send_answers(std::span<Batch* const> batches) {
     fields::Unpacker unpacker(start_of(incoming[rank]));
     std::uint64_t bits = 0;
     std::size_t count = 0;
-    for (std::size_t lane = 0; lane < lanes_ && rank != peers_->rank(); ++lane) {
-      for (Batch* batch : batches) {
-        for (std::uint64_t& name : batch->names[(rank * lanes_) + lane]) {
+    for (std::size_t shard = 0; shard < shards_ && rank != peers_->rank(); ++shard) {
+      for (stateful::Batch* batch : batches) {
+        for (std::uint64_t& fingerprint : batch->fingerprints[(rank * shards_) + shard]) {
           if (count % 64 == 0) unpacker.raw(&bits, sizeof bits);
-          name *= (bits >> (count++ % 64)) & 1;
+          fingerprint *= (bits >> (count++ % 64)) & 1;
         }
       }
     }
   }
 }
 
-void Sharing::balance(Frontier& frontier) {
+void Exchange::balance(stateful::Frontier& frontier) {
   while (true) {
     // Every rank works out the same transfers: from the first with too many to the first with too
     // few, and so on.
@@ -98,7 +98,7 @@ void Sharing::balance(Frontier& frontier) {
         if (from != peers_->rank()) continue;
         fields::Packer parcel;
         while (frontier.states() > counts[from] && parcel.size() < parcel_bytes) {
-          const Block block = frontier.pop_back();
+          const stateful::Block block = frontier.pop_back();
           pack(parcel, std::tuple(block.first, block.depth, block.count, block.bytes.size()));
           parcel.raw(block.bytes.data(), block.bytes.size());
         }
@@ -108,10 +108,10 @@ void Sharing::balance(Frontier& frontier) {
     for (const std::string& parcel : exchange()) {
       fields::Unpacker unpacker(start_of(parcel));
       while (unpacker.position() != start_of(parcel) + parcel.size()) {
-        std::tuple<StateId, std::uint64_t, std::uint32_t, std::size_t> header;
+        std::tuple<stateful::StateId, std::uint64_t, std::uint32_t, std::size_t> header;
         fields::unpack(unpacker, header);
         const auto [first, depth, count, size] = header;
-        Block block{first, depth, count, std::vector<std::uint8_t>(size)};
+        stateful::Block block{first, depth, count, std::vector<std::uint8_t>(size)};
         unpacker.raw(block.bytes.data(), size);
         frontier.push_back(std::move(block));
       }
@@ -119,10 +119,10 @@ void Sharing::balance(Frontier& frontier) {
   }
 }
 
-void Sharing::collect(WaitingGraph& graph) {
+void Exchange::collect(stateful::WaitingGraph& graph) {
   const auto has_more = [&] { return peers_->rank() != 0 && !graph.vertices.empty(); };
   while (std::ranges::max(gather_from_all(peers_, std::uint8_t{has_more()})) != 0) {
-    WaitingGraph part;
+    stateful::WaitingGraph part;
     while (has_more() && part.working_bytes() < parcel_bytes) {
       part.vertices.push_back(graph.vertices.front());
       graph.vertices.pop_front();
@@ -144,4 +144,4 @@ void Sharing::collect(WaitingGraph& graph) {
   }
 }
 
-}  // namespace simcheck::detail::explore
+}  // namespace simcheck::detail::explore::distributed

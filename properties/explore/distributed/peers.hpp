@@ -7,7 +7,7 @@
 #include <simcheck/properties/ranks/ranks.hpp>
 
 // Packed values between the processes of one search.
-namespace simcheck::detail::explore {
+namespace simcheck::detail::explore::distributed {
 
 inline const std::uint8_t* start_of(const std::string& message) {
   return reinterpret_cast<const std::uint8_t*>(message.data());
@@ -31,4 +31,4 @@ std::vector<T> gather_from_all(ranks::Ranks* ranks, const T& own) {
   return all;
 }
 
-}  // namespace simcheck::detail::explore
+}  // namespace simcheck::detail::explore::distributed

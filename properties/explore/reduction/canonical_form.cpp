@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include <simcheck/properties/explore/canon.hpp>
+#include <simcheck/properties/explore/reduction/canonical_form.hpp>
 
-namespace simcheck::detail::explore {
+namespace simcheck::detail::explore::reduction {
 namespace {
 
 /// Past this many orders the least so far is used. Permutations of the state may then be counted
@@ -17,7 +17,7 @@ void append_number(std::string& text, std::uint64_t number) {
 
 }  // namespace
 
-std::uint64_t Canon::settle(const explorable::TokenStream& outline) {
+std::uint64_t CanonicalForm::settle(const explorable::TokenStream& outline) {
   tokens_ = outline.tokens();
   tokens_.push_back({explorable::TokenStream::Kind::next});
   find_nodes();
@@ -30,7 +30,7 @@ std::uint64_t Canon::settle(const explorable::TokenStream& outline) {
   return least_hash();
 }
 
-void Canon::find_nodes() {
+void CanonicalForm::find_nodes() {
   ids_.clear();
   for (Token& token : tokens_) {
     if (token.kind != explorable::TokenStream::Kind::node) continue;
@@ -40,7 +40,7 @@ void Canon::find_nodes() {
   }
 }
 
-void Canon::sort_by_role() {
+void CanonicalForm::sort_by_role() {
   labels_.assign(ids_.size(), 0);
   roles_.clear();
   for (std::uint64_t& label : labels_) {
@@ -59,7 +59,7 @@ void Canon::sort_by_role() {
 }
 
 /// Brings twins together in `order_`.
-void Canon::find_twins() {
+void CanonicalForm::find_twins() {
   std::iota(labels_.begin(), labels_.end(), 0);
   const std::uint64_t unswapped = ties_.size() < order_.size() ? hash() : 0;
   const auto are_twins = [&](std::size_t left, std::size_t right) {
@@ -82,7 +82,7 @@ void Canon::find_twins() {
   }
 }
 
-std::uint64_t Canon::least_hash() {
+std::uint64_t CanonicalForm::least_hash() {
   label_by_arrangement();
   std::uint64_t least = hash();
   best_labels_ = labels_;
@@ -97,7 +97,7 @@ std::uint64_t Canon::least_hash() {
   return least;
 }
 
-void Canon::label_by_arrangement() {
+void CanonicalForm::label_by_arrangement() {
   placed_.assign(order_.size(), 0);
   for (std::size_t place = 0; place < order_.size(); ++place) {
     const std::size_t first = arrangement_[place];
@@ -105,7 +105,7 @@ void Canon::label_by_arrangement() {
   }
 }
 
-bool Canon::next_arrangement() {
+bool CanonicalForm::next_arrangement() {
   std::size_t start = 0;
   for (const std::size_t end : ties_) {
     if (std::next_permutation(arrangement_.data() + start, arrangement_.data() + end)) return true;
@@ -114,12 +114,12 @@ bool Canon::next_arrangement() {
   return false;
 }
 
-std::uint64_t Canon::hash() const {
+std::uint64_t CanonicalForm::hash() const {
   const Token* token = tokens_.data();
   return hash_item(token);
 }
 
-std::uint64_t Canon::hash_item(const Token*& token) const {
+std::uint64_t CanonicalForm::hash_item(const Token*& token) const {
   std::uint64_t hash = 0;
   for (; token->kind != explorable::TokenStream::Kind::next; ++token) {
     std::uint64_t word = token->value;
@@ -134,12 +134,12 @@ std::uint64_t Canon::hash_item(const Token*& token) const {
   return base::scramble(hash + base::golden_gamma);
 }
 
-std::string Canon::identity() const {
+std::string CanonicalForm::identity() const {
   const Token* token = tokens_.data();
   return spell_item(token);
 }
 
-std::string Canon::spell_item(const Token*& token) const {
+std::string CanonicalForm::spell_item(const Token*& token) const {
   std::string text;
   for (; token->kind != explorable::TokenStream::Kind::next; ++token) {
     if (token->kind != explorable::TokenStream::Kind::open) {
@@ -157,4 +157,4 @@ std::string Canon::spell_item(const Token*& token) const {
   return text;
 }
 
-}  // namespace simcheck::detail::explore
+}  // namespace simcheck::detail::explore::reduction

@@ -6,13 +6,13 @@
 
 #include <simcheck/core/kernel/explorable/token_stream.hpp>
 
-namespace simcheck::detail::explore {
+namespace simcheck::detail::explore::reduction {
 
 /// The canonical form of a state's outline: unordered parts in one order and, under symmetry, the
 /// nodes renamed so that all permutations of a state come out the same.
-class Canon {
+class CanonicalForm {
  public:
-  explicit Canon(bool symmetry) : symmetry_(symmetry) {}
+  explicit CanonicalForm(bool symmetry) : symmetry_(symmetry) {}
 
   /// Returns the hash of the canonical form.
   std::uint64_t settle(const explorable::TokenStream& outline);
@@ -51,4 +51,4 @@ class Canon {
   std::vector<std::size_t> placed_;
 };
 
-}  // namespace simcheck::detail::explore
+}  // namespace simcheck::detail::explore::reduction

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include <simcheck/properties/explore/races.hpp>
+#include <simcheck/properties/explore/reduction/dpor.hpp>
 
-namespace simcheck::detail::explore {
+namespace simcheck::detail::explore::reduction {
 namespace {
 
 /// Being enabled is state too, so a step writes the key of each action that it takes, enables or
@@ -149,4 +149,4 @@ std::size_t Fork::waiting() const {
   return static_cast<std::size_t>(std::ranges::count(status, Status::wanted)) - 1;
 }
 
-}  // namespace simcheck::detail::explore
+}  // namespace simcheck::detail::explore::reduction

@@ -10,7 +10,7 @@
 // Dynamic partial-order reduction, with the source sets and sleep sets of Abdulla, Aronis, Jonsson
 // and Sagonas. One run is taken to its end; wherever two of its steps conflict and could have come
 // in the other order, a step that leads to that order is added to an earlier fork.
-namespace simcheck::detail::explore {
+namespace simcheck::detail::explore::reduction {
 
 /// What one or more steps touched.
 struct Touched {
@@ -67,4 +67,4 @@ struct Fork {
 /// The last step of the path has just been taken, and has led to `next`.
 void note_races(std::vector<Fork>& path, Fork& next);
 
-}  // namespace simcheck::detail::explore
+}  // namespace simcheck::detail::explore::reduction

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include <simcheck/core/kernel/base/errors.hpp>
-#include <simcheck/properties/explore/stubborn.hpp>
+#include <simcheck/properties/explore/reduction/stubborn_sets.hpp>
 
-namespace simcheck::detail::explore {
+namespace simcheck::detail::explore::reduction {
 namespace {
 
 bool can_affect(const Footprint& writer, const Footprint& other) {
@@ -17,7 +17,7 @@ bool can_affect(const Footprint& writer, const Footprint& other) {
 
 }  // namespace
 
-Stubborn::Stubborn(const Catalogue& catalogue, bool checked) {
+StubbornSets::StubbornSets(const Catalogue& catalogue, bool checked) {
   for (const auto& [action, footprint] : catalogue.entries()) {
     if (!by_key_.emplace(action.key(), entries_.size()).second) {
       throw base::UsageError(fmt::format("the model's catalogue has {} twice", action.text()));
@@ -34,7 +34,7 @@ Stubborn::Stubborn(const Catalogue& catalogue, bool checked) {
   }
 }
 
-const std::vector<bool>& Stubborn::choose(const Actions& enabled) {
+const std::vector<bool>& StubbornSets::choose(const Actions& enabled) {
   for (const std::size_t index : listed_) entries_[index].enabled = false;
   listed_.clear();
   for (const Action& action : enabled) {
@@ -61,7 +61,7 @@ const std::vector<bool>& Stubborn::choose(const Actions& enabled) {
   return chosen_;
 }
 
-std::size_t Stubborn::close(std::size_t seed, std::size_t limit) {
+std::size_t StubbornSets::close(std::size_t seed, std::size_t limit) {
   for (const std::size_t member : members_) entries_[member].included = false;
   members_.assign(1, seed);
   entries_[seed].included = true;
@@ -76,4 +76,4 @@ std::size_t Stubborn::close(std::size_t seed, std::size_t limit) {
   return size;
 }
 
-}  // namespace simcheck::detail::explore
+}  // namespace simcheck::detail::explore::reduction

@@ -6,16 +6,16 @@
 
 #include <simcheck/core/kernel/explorable/catalogue.hpp>
 
-namespace simcheck::detail::explore {
+namespace simcheck::detail::explore::reduction {
 
 /// Partial-order reduction by Valmari's stubborn sets. Such a set is closed under two rules: with
 /// an enabled action it has all that conflict with it, and with a disabled one all that could
 /// enable it. Nothing outside the set can then affect it, so its enabled actions may as well go
 /// first.
-class Stubborn {
+class StubbornSets {
  public:
   /// `checked` is whether the model has properties over whole states.
-  Stubborn(const Catalogue& catalogue, bool checked);
+  StubbornSets(const Catalogue& catalogue, bool checked);
 
   /// Which of the enabled actions suffice for now. The caller must take the others too unless one
   /// of these leads to a new state, or they could be put off for ever.
@@ -40,4 +40,4 @@ class Stubborn {
   std::vector<bool> chosen_;
 };
 
-}  // namespace simcheck::detail::explore
+}  // namespace simcheck::detail::explore::reduction

@@ -3,11 +3,11 @@
 #include <limits>
 #include <new>
 
+#include <simcheck/properties/explore/stateful/block_expander.hpp>
 #include <simcheck/properties/explore/trap.hpp>
-#include <simcheck/properties/explore/worker.hpp>
 #include <simcheck/properties/ranks/ranks.hpp>
 
-namespace simcheck::detail::explore {
+namespace simcheck::detail::explore::stateful {
 
 void keep_shortest(std::optional<Violation>& kept, std::optional<Violation> other) {
   if (other && (!kept || other->steps < kept->steps)) kept = std::move(other);
@@ -17,14 +17,15 @@ void Batch::restart(Block next) {
   block = std::move(next);
   candidates.clear();
   states.truncate();
-  for (std::vector<std::uint64_t>& dealt : names) dealt.clear();
+  for (std::vector<std::uint64_t>& dealt : fingerprints) dealt.clear();
   transitions = 0;
   cut = false;
   violation.reset();
 }
 
 void Batch::keep_new_states() {
-  for (std::size_t owner = 0; owner < names.size(); ++owner) sifted[owner] = names[owner].data();
+  for (std::size_t owner = 0; owner < fingerprints.size(); ++owner)
+    inserted[owner] = fingerprints[owner].data();
   ends.clear();
   links.truncate();
 
@@ -34,7 +35,7 @@ void Batch::keep_new_states() {
   std::uint32_t kept = 0;
   std::uint16_t parent = 0;
   for (const Candidate& candidate : candidates) {
-    if (*sifted[candidate.owner]++ != 0) {
+    if (*inserted[candidate.owner]++ != 0) {
       std::memmove(bytes + kept, bytes + start, candidate.end - start);
       kept += candidate.end - start;
       ends.push_back(kept);
@@ -46,10 +47,10 @@ void Batch::keep_new_states() {
   states.truncate(kept);
 }
 
-ExploringWorker::ExploringWorker(const Problem& problem, const Visited& visited, std::size_t lanes)
+BlockExpander::BlockExpander(const Problem& problem, const Visited& visited, std::size_t shards)
     : expander_(problem),
       visited_(&visited),
-      lanes_(lanes),
+      shards_(shards),
       ranks_(problem.options.peers != nullptr ? problem.options.peers->size() : 1) {
   expander_.trap_each_step(false);
   if (problem.options.partial_order) {
@@ -57,7 +58,7 @@ ExploringWorker::ExploringWorker(const Problem& problem, const Visited& visited,
   }
 }
 
-void ExploringWorker::expand(Batch& batch, Scope scope) {
+void BlockExpander::expand(Batch& batch, Scope scope) {
   if (!trapped([&] { expand_states(batch, scope); })) return;
   // The model crashed somewhere in the block, so go through it again to learn where.
   batch.restart(std::move(batch.block));
@@ -67,7 +68,7 @@ void ExploringWorker::expand(Batch& batch, Scope scope) {
   expand_states(batch, scope);
 }
 
-void ExploringWorker::expand_states(Batch& batch, Scope scope) {
+void BlockExpander::expand_states(Batch& batch, Scope scope) {
   const Block& block = batch.block;
   // A property that is stated only deep in a search, and never holds, must be declared.
   constexpr StateId listed_states = StateId{1} << 16;
@@ -95,21 +96,23 @@ void ExploringWorker::expand_states(Batch& batch, Scope scope) {
 
 /// Offers each outcome of an action. Unless `Plain`, returns whether any is a state not yet seen.
 template <bool Plain>
-inline bool ExploringWorker::follow(Batch& batch, const Source& source, std::size_t action) {
+inline bool BlockExpander::follow(Batch& batch, const Source& source, std::size_t action) {
   bool leads_on = false;
   const Action& taken = expander_.enabled()[action];
-  expander_.for_each_outcome(taken, [&](std::uint64_t name) {
+  expander_.for_each_outcome(taken, [&](std::uint64_t fingerprint) {
     ++batch.transitions;
     const bool failed = expander_.failure().has_value();
     if (failed) [[unlikely]] {
       note_failure(batch, source, action);
-    } else if (name != Expander::unchanged) {
-      std::uint64_t& recent = recent_[name >> (64 - recent_bits)];
-      if (std::exchange(recent, name) != name) offer(batch, source, action, name);
-      if (!Plain && stubborn_) leads_on = leads_on || !visited_->contains(name);
+    } else if (fingerprint != Expander::unchanged) {
+      std::uint64_t& recent = recent_[fingerprint >> (64 - recent_bits)];
+      if (std::exchange(recent, fingerprint) != fingerprint)
+        offer(batch, source, action, fingerprint);
+      if (!Plain && stubborn_) leads_on = leads_on || !visited_->contains(fingerprint);
     }
-    if (!Plain && source.name != 0) {
-      const std::uint64_t target = name == Expander::unchanged ? source.name : name;
+    if (!Plain && source.fingerprint != 0) {
+      const std::uint64_t target =
+          fingerprint == Expander::unchanged ? source.fingerprint : fingerprint;
       batch.waiting.edges.push_back(
           {taken.fault ? WaitingGraph::Edge::fault : taken.key(), failed ? 0 : target});
     }
@@ -118,7 +121,7 @@ inline bool ExploringWorker::follow(Batch& batch, const Source& source, std::siz
   return leads_on;
 }
 
-void ExploringWorker::follow_reduced(Batch& batch, const Source& source) {
+void BlockExpander::follow_reduced(Batch& batch, const Source& source) {
   const std::vector<bool>& chosen = stubborn_->choose(expander_.enabled());
   bool leads_on = false;
   for (std::size_t action = 0; action < chosen.size(); ++action) {
@@ -129,17 +132,17 @@ void ExploringWorker::follow_reduced(Batch& batch, const Source& source) {
   }
 }
 
-void ExploringWorker::follow_waiting(Batch& batch, Source source) {
-  source.name = expander_.name();
+void BlockExpander::follow_waiting(Batch& batch, Source source) {
+  source.fingerprint = expander_.name();
   const std::size_t edges = batch.waiting.edges.size();
   for (std::size_t action = 0; action < expander_.enabled().size(); ++action) {
     follow<false>(batch, source, action);
   }
-  batch.waiting.vertices.push_back({source.name, batch.block.first + source.place,
+  batch.waiting.vertices.push_back({source.fingerprint, batch.block.first + source.place,
                                     batch.block.depth, batch.waiting.edges.size() - edges});
 }
 
-void ExploringWorker::note_failure(Batch& batch, const Source& source, std::size_t action) {
+void BlockExpander::note_failure(Batch& batch, const Source& source, std::size_t action) {
   if (source.scope == Scope::last_level) {
     batch.cut = true;
   } else if (!batch.violation) {
@@ -149,10 +152,11 @@ void ExploringWorker::note_failure(Batch& batch, const Source& source, std::size
   }
 }
 
-inline void ExploringWorker::offer(Batch& batch, const Source& source, std::size_t action,
-                                   std::uint64_t name) {
-  const std::size_t owner = (rank_of(name, ranks_) * lanes_) + visited_->lane_of(name);
-  batch.names[owner].push_back(name);
+inline void BlockExpander::offer(Batch& batch, const Source& source, std::size_t action,
+                                 std::uint64_t fingerprint) {
+  const std::size_t owner =
+      (rank_of(fingerprint, ranks_) * shards_) + visited_->shard_of(fingerprint);
+  batch.fingerprints[owner].push_back(fingerprint);
   expander_.pack(batch.states);
   if (batch.states.size() > std::numeric_limits<std::uint32_t>::max()) throw std::bad_alloc();
   batch.candidates.push_back({static_cast<std::uint32_t>(batch.states.size()),
@@ -160,4 +164,4 @@ inline void ExploringWorker::offer(Batch& batch, const Source& source, std::size
                               expander_.outcome().number, source.place});
 }
 
-}  // namespace simcheck::detail::explore
+}  // namespace simcheck::detail::explore::stateful

@@ -1,7 +1,7 @@
 #include <simcheck/core/kernel/base/hash.hpp>
-#include <simcheck/properties/explore/exact_names.hpp>
+#include <simcheck/properties/explore/stateful/exact_names.hpp>
 
-namespace simcheck::detail::explore {
+namespace simcheck::detail::explore::stateful {
 
 std::uint64_t ExactNames::name_of(const std::string& identity, std::uint64_t hash) {
   const std::size_t index = hash % shard_count;
@@ -16,4 +16,4 @@ std::uint64_t ExactNames::name_of(const std::string& identity, std::uint64_t has
   return name;
 }
 
-}  // namespace simcheck::detail::explore
+}  // namespace simcheck::detail::explore::stateful

@@ -6,7 +6,7 @@
 #include <string>
 #include <unordered_map>
 
-namespace simcheck::detail::explore {
+namespace simcheck::detail::explore::stateful {
 
 /// Keeps whole states, and gives each a number that no other has. The search uses that number in
 /// place of a fingerprint, so nothing else need know the difference. Any thread may call.
@@ -31,4 +31,4 @@ class ExactNames {
   std::array<Shard, shard_count> shards_;
 };
 
-}  // namespace simcheck::detail::explore
+}  // namespace simcheck::detail::explore::stateful

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <new>
 
-#include <simcheck/properties/explore/expander.hpp>
+#include <simcheck/properties/explore/stateful/expander.hpp>
 #include <simcheck/properties/explore/trap.hpp>
 
-namespace simcheck::detail::explore {
+namespace simcheck::detail::explore::stateful {
 namespace {
 
 void refuse_reductions_for(Word goal, const ExploreOptions& options) {
@@ -206,4 +206,4 @@ Evidence Expander::evidence() {
   return evidence;
 }
 
-}  // namespace simcheck::detail::explore
+}  // namespace simcheck::detail::explore::stateful

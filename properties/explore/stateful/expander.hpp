@@ -8,11 +8,11 @@
 #include <vector>
 
 #include <simcheck/core/kernel/run/run.hpp>
-#include <simcheck/properties/explore/canon.hpp>
 #include <simcheck/properties/explore/every_choice.hpp>
 #include <simcheck/properties/explore/problem.hpp>
+#include <simcheck/properties/explore/reduction/canonical_form.hpp>
 
-namespace simcheck::detail::explore {
+namespace simcheck::detail::explore::stateful {
 
 /// One thread's copy of the model, which finds the successors of packed states.
 ///
@@ -117,9 +117,9 @@ class Expander {
   bool careful_ = true;
   bool names_are_fingerprints_;
   explorable::TokenStream outline_;
-  Canon canon_;
+  reduction::CanonicalForm canon_;
   std::vector<std::pair<std::uint64_t, const Action*>> unseen_;  // Of the catalogue, by key.
   std::bitset<1024> unseen_verbs_;  // A filter, which spares most actions a look among those.
 };
 
-}  // namespace simcheck::detail::explore
+}  // namespace simcheck::detail::explore::stateful

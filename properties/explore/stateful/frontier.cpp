@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <utility>
 
-#include <simcheck/properties/explore/frontier.hpp>
+#include <simcheck/properties/explore/stateful/frontier.hpp>
 
-namespace simcheck::detail::explore {
+namespace simcheck::detail::explore::stateful {
 
 void Frontier::pour(StateId first, std::uint64_t depth, fields::Bytes bytes,
                     std::span<const std::uint32_t> ends, std::size_t block_states) {
@@ -49,4 +49,4 @@ Block Frontier::pop_back() {
   return block;
 }
 
-}  // namespace simcheck::detail::explore
+}  // namespace simcheck::detail::explore::stateful

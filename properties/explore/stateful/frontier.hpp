@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include <simcheck/properties/explore/trail.hpp>
+#include <simcheck/properties/explore/stateful/trail.hpp>
 
-namespace simcheck::detail::explore {
+namespace simcheck::detail::explore::stateful {
 
 /// Packed states of one depth with consecutive ids: the unit of work for a thread.
 struct Block {
@@ -37,4 +37,4 @@ class Frontier {
   std::uint64_t states_ = 0;
 };
 
-}  // namespace simcheck::detail::explore
+}  // namespace simcheck::detail::explore::stateful

@@ -4,9 +4,9 @@
 #include <tuple>
 #include <unordered_map>
 
-#include <simcheck/properties/explore/liveness.hpp>
+#include <simcheck/properties/explore/stateful/liveness.hpp>
 
-namespace simcheck::detail::explore {
+namespace simcheck::detail::explore::stateful {
 namespace {
 
 /// Finds the strongly connected components by Tarjan's algorithm. A component holds a fair cycle
@@ -38,19 +38,20 @@ class CycleFinder {
   };
 
   void index_edges() {
-    std::vector<std::pair<std::uint64_t, std::size_t>> by_name;
-    by_name.reserve(graph_->vertices.size());
+    std::vector<std::pair<std::uint64_t, std::size_t>> by_fingerprint;
+    by_fingerprint.reserve(graph_->vertices.size());
     first_edge_.reserve(graph_->vertices.size() + 1);
     first_edge_.push_back(0);
     for (const WaitingGraph::Vertex& vertex : graph_->vertices) {
-      by_name.emplace_back(vertex.name, by_name.size());
+      by_fingerprint.emplace_back(vertex.fingerprint, by_fingerprint.size());
       first_edge_.push_back(first_edge_.back() + vertex.degree);
     }
-    std::ranges::sort(by_name);
+    std::ranges::sort(by_fingerprint);
     targets_.reserve(graph_->edges.size());
     for (const Edge& edge : graph_->edges) {
-      const auto found = std::ranges::lower_bound(by_name, std::pair(edge.target, std::size_t{0}));
-      const bool waits = found != by_name.end() && found->first == edge.target;
+      const auto found =
+          std::ranges::lower_bound(by_fingerprint, std::pair(edge.target, std::size_t{0}));
+      const bool waits = found != by_fingerprint.end() && found->first == edge.target;
       targets_.push_back(waits ? found->second : nowhere);
     }
   }
@@ -208,4 +209,4 @@ std::optional<Lasso> find_fair_cycle(const WaitingGraph& graph) {
   return CycleFinder(graph).find();
 }
 
-}  // namespace simcheck::detail::explore
+}  // namespace simcheck::detail::explore::stateful

@@ -6,26 +6,26 @@
 #include <vector>
 
 #include <simcheck/core/kernel/fields/fields.hpp>
-#include <simcheck/properties/explore/trail.hpp>
+#include <simcheck/properties/explore/stateful/trail.hpp>
 
-namespace simcheck::detail::explore {
+namespace simcheck::detail::explore::stateful {
 
 /// The states in which some goal is unmet, with all the steps out of them. A goal that has been met
 /// stays so, which means that any cycle here misses a goal for ever.
 struct WaitingGraph {
   struct Vertex {
-    std::uint64_t name = 0;
+    std::uint64_t fingerprint = 0;
     StateId id = 0;
     std::uint64_t depth = 0;
     std::uint64_t degree = 0;
-    SIMCHECK_FIELDS(name, id, depth, degree)
+    SIMCHECK_FIELDS(fingerprint, id, depth, degree)
   };
 
   struct Edge {
     static constexpr std::uint64_t fault = 0;
 
     std::uint64_t action = 0;  // Its key, or `fault`: no path owes a fault its turn.
-    std::uint64_t target = 0;  // A name.
+    std::uint64_t target = 0;  // A fingerprint.
     SIMCHECK_FIELDS(action, target)
   };
 
@@ -51,4 +51,4 @@ struct Lasso {
 /// states on such cycles, it starts at the nearest. The graph may be incomplete.
 std::optional<Lasso> find_fair_cycle(const WaitingGraph& graph);
 
-}  // namespace simcheck::detail::explore
+}  // namespace simcheck::detail::explore::stateful

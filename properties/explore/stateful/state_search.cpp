@@ -3,26 +3,26 @@
 #include <cmath>
 #include <new>
 
-#include <simcheck/properties/explore/crew.hpp>
+#include <simcheck/core/kernel/base/thread_pool.hpp>
+#include <simcheck/properties/explore/distributed/exchange.hpp>
 #include <simcheck/properties/explore/limits.hpp>
-#include <simcheck/properties/explore/sharing.hpp>
-#include <simcheck/properties/explore/witness.hpp>
-#include <simcheck/properties/search/campaign.hpp>
+#include <simcheck/properties/explore/stateful/witness.hpp>
 
 // The search over stored states. It goes in rounds, each of which takes some blocks from the
 // frontier and has three phases:
 //
-//   1. Threads expand the blocks into candidates, and deal their names to lanes.
-//   2. Each lane adds its names to the table, block by block, so the first to find a state wins.
+//   1. Threads expand the blocks into candidates, and deal their fingerprints to shards.
+//   2. Each shard adds its fingerprints to the table, block by block, so the first to find a state
+//   wins.
 //   3. The winners join the frontier and the trail, again block by block.
 //
 // Nothing depends on which thread did what, so states are found in the very order that one thread
 // would find them. Depth-first search is the same with one state to a round, taken from the back.
-namespace simcheck::detail::explore {
+namespace simcheck::detail::explore::stateful {
 namespace {
 
 /// How one process stands after a round.
-struct Standing {
+struct RankProgress {
   std::uint64_t states = 0;
   std::uint64_t transitions = 0;
   std::uint64_t depth = 0;
@@ -35,7 +35,7 @@ struct Standing {
   SIMCHECK_FIELDS(states, transitions, depth, this_level, next_level, cut, limit, violation,
                   refusal)
 
-  void add(const Standing& other) {
+  void add(const RankProgress& other) {
     states += other.states;
     transitions += other.transitions;
     depth = std::max(depth, other.depth);
@@ -53,9 +53,10 @@ std::size_t thread_count(const Problem& problem) {
   constexpr std::size_t most = 128;  // The blocks of a round.
   if (options.traversal == Traversal::depth) return 1;
   const std::size_t count =
-      options.jobs != 0 ? options.jobs : search::available_cores() / problem.neighbours;
-  // Every rank must deal names to the same lanes.
-  return std::ranges::min(gather_from_all(options.peers, std::clamp<std::size_t>(count, 1, most)));
+      options.jobs != 0 ? options.jobs : base::available_cores() / problem.neighbours;
+  // Every rank must deal fingerprints to the same shards.
+  return std::ranges::min(
+      distributed::gather_from_all(options.peers, std::clamp<std::size_t>(count, 1, most)));
 }
 
 class StateSearch {
@@ -66,12 +67,12 @@ class StateSearch {
         peers_(options_->peers),
         rank_(peers_ != nullptr ? peers_->rank() : 0),
         ranks_(peers_ != nullptr ? peers_->size() : 1),
-        lanes_(thread_count(problem)),
+        shards_(thread_count(problem)),
         depth_first_(options_->traversal == Traversal::depth),
         limits_(problem),
-        visited_(std::in_place, lanes_),
-        crew_(lanes_) {
-    if (peers_ != nullptr) sharing_.emplace(*peers_, lanes_);
+        visited_(std::in_place, shards_),
+        pool_(shards_) {
+    if (peers_ != nullptr) exchange_.emplace(*peers_, shards_);
     // A depth-first path may be far longer than the failure at its end needs.
     max_depth_ = depth_first_ ? std::numeric_limits<std::uint64_t>::max() : problem.max_steps;
     max_depth_ = std::min(max_depth_, options_->max_depth.value_or(max_depth_));
@@ -91,10 +92,10 @@ class StateSearch {
   static constexpr StateId start_id = 0;
 
   void add_start() {
-    workers_.emplace_back(*problem_, *visited_, lanes_);
-    Expander& expander = workers_.front().expander();
-    std::uint64_t name = expander.name();
-    if (rank_of(name, ranks_) == rank_) visited_->sift({&name, 1});
+    expanders_.emplace_back(*problem_, *visited_, shards_);
+    Expander& expander = expanders_.front().expander();
+    std::uint64_t fingerprint = expander.name();
+    if (rank_of(fingerprint, ranks_) == rank_) visited_->insert({&fingerprint, 1});
     if (rank_ != 0) return;
     fields::Packer packer(peers_ != nullptr);
     expander.pack(packer);
@@ -105,9 +106,9 @@ class StateSearch {
   void take_round() {
     // A rank in trouble still takes part in every exchange, or the others would wait for ever.
     guarded([this] { expand(); });
-    if (sharing_) sharing_->send_names(round_);
-    guarded([this] { sift(); });
-    if (sharing_) sharing_->send_answers(round_);
+    if (exchange_) exchange_->send_fingerprints(round_);
+    guarded([this] { insert(); });
+    if (exchange_) exchange_->send_answers(round_);
     guarded([this] { keep_new_states(); });
   }
 
@@ -123,17 +124,17 @@ class StateSearch {
     }
   }
 
-  /// Calls `job(member, i)` for each i below `count`. A member gets its share in rising order.
+  /// Calls `job(thread, i)` for each i below `count`. A thread gets its share in rising order.
   template <class Job>
   void share_out(std::size_t count, const Job& job) {
     std::atomic<std::size_t> next = 0;
-    const auto work = [&](std::size_t member) {
-      for (std::size_t i = next++; i < count; i = next++) job(member, i);
+    const auto work = [&](std::size_t thread) {
+      for (std::size_t i = next++; i < count; i = next++) job(thread, i);
     };
-    if (lanes_ == 1 || round_.size() <= 1) {
+    if (shards_ == 1 || round_.size() <= 1) {
       work(0);
     } else {
-      crew_.run(work);
+      pool_.run(work);
     }
   }
 
@@ -141,21 +142,21 @@ class StateSearch {
     round_.clear();
     while (!frontier_.empty() && round_.size() < (depth_first_ ? 1 : round_blocks)) {
       if (batches_.size() == round_.size())
-        batches_.emplace_back(ranks_ * lanes_, peers_ != nullptr);
+        batches_.emplace_back(ranks_ * shards_, peers_ != nullptr);
       Batch& batch = batches_[round_.size()];
       batch.restart(depth_first_ ? frontier_.pop_back() : frontier_.pop_front());
       round_.push_back(&batch);
     }
-    while (round_.size() > 1 && workers_.size() < lanes_) {
-      workers_.emplace_back(*problem_, *visited_, lanes_);
+    while (round_.size() > 1 && expanders_.size() < shards_) {
+      expanders_.emplace_back(*problem_, *visited_, shards_);
     }
 
     std::atomic<bool> late = false;
-    share_out(round_.size(), [&](std::size_t member, std::size_t i) {
+    share_out(round_.size(), [&](std::size_t thread, std::size_t i) {
       if (limits_.out_of_time()) {
         late = true;
       } else {
-        workers_[member].expand(*round_[i], scope_of(round_[i]->block));
+        expanders_[thread].expand(*round_[i], scope_of(round_[i]->block));
       }
     });
 
@@ -171,24 +172,24 @@ class StateSearch {
     own_.limit = late ? Limit::time : limits_.reached(growth, waiting_.working_bytes());
   }
 
-  [[nodiscard]] ExploringWorker::Scope scope_of(const Block& block) const {
-    if (all_.violation) return ExploringWorker::Scope::endings;
-    return block.depth < max_depth_ ? ExploringWorker::Scope::everything
-                                    : ExploringWorker::Scope::last_level;
+  [[nodiscard]] BlockExpander::Scope scope_of(const Block& block) const {
+    if (all_.violation) return BlockExpander::Scope::endings;
+    return block.depth < max_depth_ ? BlockExpander::Scope::everything
+                                    : BlockExpander::Scope::last_level;
   }
 
-  void sift() {
-    share_out(lanes_, [this](std::size_t /*member*/, std::size_t lane) {
-      for (Batch* batch : round_) visited_->sift(batch->names[(rank_ * lanes_) + lane]);
-      for (std::size_t rank = 0; sharing_ && rank < ranks_; ++rank) {
-        visited_->sift(sharing_->received(rank, lane));
+  void insert() {
+    share_out(shards_, [this](std::size_t /*thread*/, std::size_t shard) {
+      for (Batch* batch : round_) visited_->insert(batch->fingerprints[(rank_ * shards_) + shard]);
+      for (std::size_t rank = 0; exchange_ && rank < ranks_; ++rank) {
+        visited_->insert(exchange_->received(rank, shard));
       }
     });
   }
 
   void keep_new_states() {
     share_out(round_.size(),
-              [this](std::size_t /*member*/, std::size_t i) { round_[i]->keep_new_states(); });
+              [this](std::size_t /*thread*/, std::size_t i) { round_[i]->keep_new_states(); });
     for (const Batch* batch : round_) {
       if (batch->ends.empty()) continue;
       const Block& parents = batch->block;
@@ -214,7 +215,8 @@ class StateSearch {
     if (peers_ == nullptr) {
       all_ = own_;
     } else {
-      for (const Standing& standing : gather_from_all(peers_, own_)) all_.add(standing);
+      for (const RankProgress& progress : distributed::gather_from_all(peers_, own_))
+        all_.add(progress);
     }
     if (!all_.refusal.empty()) throw base::UsageError(all_.refusal);
     limits_.show(progress());
@@ -227,7 +229,7 @@ class StateSearch {
     if (all_.this_level > 0) return true;
     if (all_.next_level == 0) return false;
     std::swap(frontier_, next_);
-    if (sharing_) sharing_->balance(frontier_);
+    if (exchange_) exchange_->balance(frontier_);
     return true;
   }
 
@@ -238,9 +240,10 @@ class StateSearch {
   ExploreReport report() {
     ExploreReport report{progress()};
     Evidence evidence;
-    for (ExploringWorker& worker : workers_) evidence.add(worker.expander().evidence());
-    for (const Evidence& part : gather_from_all(peers_, evidence)) report.evidence.add(part);
-    workers_.clear();
+    for (BlockExpander& worker : expanders_) evidence.add(worker.expander().evidence());
+    for (const Evidence& part : distributed::gather_from_all(peers_, evidence))
+      report.evidence.add(part);
+    expanders_.clear();
     batches_.clear();
     visited_.reset();
     frontier_ = next_ = {};
@@ -279,7 +282,7 @@ class StateSearch {
   }
 
   void report_cycle(ExploreReport& report) {
-    if (sharing_) sharing_->collect(waiting_);
+    if (exchange_) exchange_->collect(waiting_);
     std::optional<Lasso> lasso;
     try {
       lasso = find_fair_cycle(waiting_);
@@ -287,7 +290,7 @@ class StateSearch {
       report.evidence.doubts.insert("there was no memory left to look for cycles");
     }
     const std::optional<StateId> own = lasso ? std::optional(lasso->start) : std::nullopt;
-    const std::optional<StateId> start = gather_from_all(peers_, own).front();
+    const std::optional<StateId> start = distributed::gather_from_all(peers_, own).front();
     if (!start) return;
     const std::vector<Branch> path = path_to(*start);
     report.verdict = search::Verdict::failed;
@@ -310,7 +313,7 @@ class StateSearch {
     while (state != start_id) {
       const std::size_t finder = state >> rank_shift;
       const TrailLink own = finder == rank_ ? trail_.link_to(state) : TrailLink();
-      const auto [parent, action, outcome] = gather_from_all(
+      const auto [parent, action, outcome] = distributed::gather_from_all(
           peers_, std::tuple(own.parent, own.branch.action, own.branch.outcome))[finder];
       path.push_back({action, outcome});
       state = parent;
@@ -324,7 +327,7 @@ class StateSearch {
   ranks::Ranks* peers_;
   std::size_t rank_;
   std::size_t ranks_;
-  std::size_t lanes_;  // One for each thread.
+  std::size_t shards_;  // One for each thread.
   bool depth_first_;
   std::uint64_t max_depth_ = 0;
   Limits limits_;
@@ -334,18 +337,18 @@ class StateSearch {
   Frontier frontier_;
   Frontier next_;
   WaitingGraph waiting_;
-  Standing own_;
-  Standing all_;
+  RankProgress own_;
+  RankProgress all_;
 
-  std::deque<ExploringWorker> workers_;
+  std::deque<BlockExpander> expanders_;
   std::deque<Batch> batches_;
   std::vector<Batch*> round_;
-  std::optional<Sharing> sharing_;
-  Crew crew_;
+  std::optional<distributed::Exchange> exchange_;
+  base::ThreadPool pool_;
 };
 
 }  // namespace
 
 ExploreReport search_states(const Problem& problem) { return StateSearch(problem).run(); }
 
-}  // namespace simcheck::detail::explore
+}  // namespace simcheck::detail::explore::stateful

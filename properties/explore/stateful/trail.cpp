@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <vector>
 
-#include <simcheck/properties/explore/trail.hpp>
+#include <simcheck/properties/explore/stateful/trail.hpp>
 
-namespace simcheck::detail::explore {
+namespace simcheck::detail::explore::stateful {
 
 void Trail::add(StateId first, StateId first_parent, fields::Bytes links) {
   stretches_.push_back({first, first_parent, bytes_.size()});
@@ -28,4 +28,4 @@ TrailLink Trail::link_to(StateId state) const {
   return link;
 }
 
-}  // namespace simcheck::detail::explore
+}  // namespace simcheck::detail::explore::stateful

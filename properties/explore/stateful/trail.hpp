@@ -5,7 +5,7 @@
 
 #include <simcheck/core/kernel/fields/packer.hpp>
 
-namespace simcheck::detail::explore {
+namespace simcheck::detail::explore::stateful {
 
 /// States are numbered in the order found. The top bits hold the rank of the process that did so.
 using StateId = std::uint64_t;
@@ -49,4 +49,4 @@ class Trail {
   std::deque<std::uint8_t> bytes_;
 };
 
-}  // namespace simcheck::detail::explore
+}  // namespace simcheck::detail::explore::stateful

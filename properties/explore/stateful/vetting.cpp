@@ -3,11 +3,11 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include <simcheck/properties/explore/expander.hpp>
+#include <simcheck/properties/explore/stateful/expander.hpp>
+#include <simcheck/properties/explore/stateful/vetting.hpp>
 #include <simcheck/properties/explore/trap.hpp>
-#include <simcheck/properties/explore/vetting.hpp>
 
-namespace simcheck::detail::explore {
+namespace simcheck::detail::explore::stateful {
 namespace {
 
 /// Whether the copy, which has entered a state, can take the step that the original just took.
@@ -102,4 +102,4 @@ void vet_symmetry(const Problem& problem) {
   }
 }
 
-}  // namespace simcheck::detail::explore
+}  // namespace simcheck::detail::explore::stateful

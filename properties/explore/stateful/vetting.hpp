@@ -4,7 +4,7 @@
 
 // Quick trials of what a search must take on trust. They catch the usual mistakes in a model, and
 // prove nothing. Each throws UsageError, saying what it saw.
-namespace simcheck::detail::explore {
+namespace simcheck::detail::explore::stateful {
 
 /// That a state, once packed and unpacked, goes on as the original does.
 void vet_field_list(const Problem& problem);
@@ -12,4 +12,4 @@ void vet_field_list(const Problem& problem);
 /// That states which are the same up to renaming of nodes go on in the same way.
 void vet_symmetry(const Problem& problem);
 
-}  // namespace simcheck::detail::explore
+}  // namespace simcheck::detail::explore::stateful

@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include <simcheck/properties/explore/expander.hpp>
+#include <simcheck/properties/explore/stateful/expander.hpp>
+#include <simcheck/properties/explore/stateful/witness.hpp>
 #include <simcheck/properties/explore/trap.hpp>
-#include <simcheck/properties/explore/witness.hpp>
 #include <simcheck/properties/search/crash.hpp>
 
-namespace simcheck::detail::explore {
+namespace simcheck::detail::explore::stateful {
 namespace {
 
 struct Move {
@@ -135,4 +135,4 @@ search::Finding confirm(const model::ModelType& type, run::Record record) {
   return finding;
 }
 
-}  // namespace simcheck::detail::explore
+}  // namespace simcheck::detail::explore::stateful

@@ -3,11 +3,11 @@
 #include <span>
 #include <vector>
 
-#include <simcheck/properties/explore/liveness.hpp>
 #include <simcheck/properties/explore/problem.hpp>
+#include <simcheck/properties/explore/stateful/liveness.hpp>
 
 // From a path through the search's states to an ordinary record.
-namespace simcheck::detail::explore {
+namespace simcheck::detail::explore::stateful {
 
 /// The record of the steps along `path` from the start, and then once round `cycle`.
 run::Record record_of_path(const Problem& problem, std::span<const Branch> path,
@@ -17,4 +17,4 @@ run::Record record_of_path(const Problem& problem, std::span<const Branch> path,
 /// nondeterministic. A crash is left to the caller, who can replay it in a worker.
 search::Finding confirm(const model::ModelType& type, run::Record record);
 
-}  // namespace simcheck::detail::explore
+}  // namespace simcheck::detail::explore::stateful

@@ -3,14 +3,14 @@
 
 #include <simcheck/properties/explore/every_choice.hpp>
 #include <simcheck/properties/explore/limits.hpp>
-#include <simcheck/properties/explore/races.hpp>
+#include <simcheck/properties/explore/reduction/dpor.hpp>
+#include <simcheck/properties/explore/stateful/witness.hpp>
 #include <simcheck/properties/explore/trap.hpp>
-#include <simcheck/properties/explore/witness.hpp>
 #include <simcheck/properties/search/crash.hpp>
 
 // The search that stores no state: depth first through the tree of runs, starting the model afresh
 // for each and repeating the steps that it shares with the last.
-namespace simcheck::detail::explore {
+namespace simcheck::detail::explore::stateless {
 namespace {
 
 class RunSearch {
@@ -69,7 +69,7 @@ class RunSearch {
     return run.failure();
   }
 
-  bool take(run::Run& run, const Fork& fork) {
+  bool take(run::Run& run, const reduction::Fork& fork) {
     const Actions& enabled = run.enabled();
     const bool same = run.can_step() && enabled.size() == fork.keys.size() &&
                       enabled[fork.action].key() == fork.keys[fork.action];
@@ -82,7 +82,7 @@ class RunSearch {
     return true;
   }
 
-  bool repeat(run::Run& run, const Fork& fork) {
+  bool repeat(run::Run& run, const reduction::Fork& fork) {
     return take(run, fork) && (!run.failure() || diverge(run));
   }
 
@@ -94,7 +94,7 @@ class RunSearch {
   }
 
   bool take_new_step(run::Run& run) {
-    Fork& fork = path_.back();
+    reduction::Fork& fork = path_.back();
     fork.touched.clear();
     if (reduce_) run.context().accesses = &fork.touched.accesses;
     const bool taken = take(run, fork);
@@ -118,10 +118,10 @@ class RunSearch {
   bool arrive(run::Run& run) {
     ++report_.states;
     report_.depth = std::max<std::uint64_t>(report_.depth, run.events());
-    Fork fork(run.enabled());
+    reduction::Fork fork(run.enabled());
     if (run.failure()) return false;
     note_enabled(fork);
-    if (reduce_ && !path_.empty()) note_races(path_, fork);
+    if (reduce_ && !path_.empty()) reduction::note_races(path_, fork);
 
     trapped(run, [&run] { run.end_if_idle(); });
     if (run.failure() || fork.keys.empty()) return false;
@@ -136,7 +136,7 @@ class RunSearch {
     return !run.ended();
   }
 
-  void note_enabled(const Fork& fork) {
+  void note_enabled(const reduction::Fork& fork) {
     for (const Catalogue::Entry& entry : problem_->catalogue.entries()) {
       const std::uint64_t key = entry.action.key();
       if (std::ranges::find(fork.keys, key) != fork.keys.end() && seen_.insert(key).second) {
@@ -165,7 +165,7 @@ class RunSearch {
     if (path_.size() > max_depth_)
       path_.erase(path_.begin() + static_cast<long>(max_depth_), path_.end());
     for (; !path_.empty(); path_.pop_back()) {
-      Fork& fork = path_.back();
+      reduction::Fork& fork = path_.back();
       if (std::exchange(fork.untried, false)) return true;
       choices_.set(fork.outcome);
       const bool more_outcomes = choices_.advance();
@@ -183,7 +183,7 @@ class RunSearch {
       stopped_ = true;
     }
     report_.frontier = 0;
-    for (const Fork& fork : path_) report_.frontier += fork.waiting();
+    for (const reduction::Fork& fork : path_) report_.frontier += fork.waiting();
     limits_->show(report_);
   }
 
@@ -205,7 +205,7 @@ class RunSearch {
   EveryChoice choices_;
   std::set<std::uint64_t> seen_;
 
-  std::vector<Fork> path_;
+  std::vector<reduction::Fork> path_;
   std::uint64_t steps_taken_ = 0;
   std::uint64_t failed_after_ = 0;
   bool exhausted_ = false;
@@ -242,9 +242,9 @@ ExploreReport search_runs(const Problem& problem) {
     report.shortest = shorter.exhausted() && !options.preemptions;
   }
   report.verdict = search::Verdict::failed;
-  report.finding = confirm(problem.type(), std::move(*record));
+  report.finding = stateful::confirm(problem.type(), std::move(*record));
   report.finding->original_events = found_after;
   return report;
 }
 
-}  // namespace simcheck::detail::explore
+}  // namespace simcheck::detail::explore::stateless
