@@ -1,0 +1,1 @@
+simcheck_plugin(chain simcheck::cluster)

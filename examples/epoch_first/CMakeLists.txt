@@ -1,0 +1,1 @@
+simcheck_plugin(epoch_first simcheck::cluster)

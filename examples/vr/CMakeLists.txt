@@ -1,0 +1,1 @@
+simcheck_plugin(vr simcheck::cluster)
