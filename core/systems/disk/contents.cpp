@@ -1,173 +1,122 @@
 #include <algorithm>
+#include <span>
 
+#include <simcheck/core/kernel/base/assert.hpp>
 #include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/core/systems/disk/contents.hpp>
+#include <simcheck/core/systems/disk/lost_writes.hpp>
 
 namespace simcheck::detail::disk {
 namespace {
 
-void overwrite(std::string& file, std::uint64_t offset, std::string_view bytes) {
-  if (offset == file.size()) {
-    file.append(bytes);
-    return;
+void apply_write(Bytes& file, const Write& write, std::string_view bytes) {
+  if (write.truncates()) {
+    file.resize(write.offset);
+  } else {
+    file.write(write.offset, bytes.substr(0, write.length));
   }
-  if (file.size() < offset + bytes.size()) file.resize(offset + bytes.size());
-  bytes.copy(&file[offset], bytes.size());
 }
-
-/// What is left of a file while the writes that were cut off by a power loss land in part.
-class Wreck {
- public:
-  Wreck(std::string& file, const Hazards& hazards) : file_(file), hazards_(hazards) {}
-
-  /// One end of the write reaches the disk.
-  void tear(std::uint64_t offset, std::string_view bytes, const TearPoints& points) {
-    Step& step = hazards_.step;
-    const std::uint64_t cut = points[step.one_of("torn-at", points.size())];
-    const bool keeps_end = step.flip("torn-end-kept");
-    if (keeps_end) {
-      land(offset + cut, bytes.substr(cut));
-    } else {
-      land(offset, bytes.substr(0, cut));
-    }
-    // A file's size is kept apart from its data, and can get there first.
-    const std::uint64_t end = offset + bytes.size();
-    if (file_.size() < end && step.flip("size-kept")) grow(end);
-    if (!hazards_.settings.powersafe_overwrite) ruin_sector(offset + cut - (keeps_end ? 1 : 0));
-  }
-
-  /// Each sector of the write reaches the disk, or does not.
-  void scatter(std::uint64_t offset, std::string_view bytes) {
-    const std::uint64_t sector = hazards_.settings.sector_size;
-    while (!bytes.empty()) {
-      const std::string_view piece = bytes.substr(0, sector - (offset % sector));
-      if (hazards_.step.flip("sector-kept")) land(offset, piece);
-      offset += piece.size();
-      bytes.remove_prefix(piece.size());
-    }
-  }
-
- private:
-  void land(std::uint64_t offset, std::string_view bytes) {
-    grow(offset);
-    overwrite(file_, offset, bytes);
-  }
-
-  void grow(std::uint64_t size) {
-    const std::uint64_t old_size = file_.size();
-    if (size <= old_size) return;
-    file_.resize(size);
-    if (hazards_.settings.garbage) fill_with_garbage(old_size, size);
-  }
-
-  void ruin_sector(std::uint64_t offset) {
-    const std::uint64_t sector = hazards_.settings.sector_size;
-    const std::uint64_t start = offset - (offset % sector);
-    fill_with_garbage(start, std::min<std::uint64_t>(start + sector, file_.size()));
-  }
-
-  /// Garbage depends on its place alone, so it takes no choices.
-  void fill_with_garbage(std::uint64_t begin, std::uint64_t end) {
-    for (std::uint64_t at = begin; at < end; ++at) {
-      file_[at] = static_cast<char>(base::scramble(at + base::golden_gamma));
-    }
-  }
-
-  std::string& file_;
-  const Hazards& hazards_;
-};
 
 }  // namespace
 
-void FileContents::write(std::uint64_t offset, std::string_view bytes) {
+std::string Write::describe(std::string_view file) const {
+  if (truncates()) return fmt::format("truncate {} to {} bytes", file, offset);
+  return fmt::format("write {}, {} byte{} at {}", file, length, length == 1 ? "" : "s", offset);
+}
+
+void FileContents::write(std::uint64_t offset, std::string_view bytes, std::uint32_t step) {
   if (bytes.empty()) return;
   // `bytes` may be a view of this very file, so they are copied before it changes.
   const std::size_t start = unsynced_bytes_.size();
   unsynced_bytes_.append(bytes);
-  unsynced_.push_back({offset, bytes.size()});
-  overwrite(visible_, offset, std::string_view(unsynced_bytes_).substr(start));
+  unsynced_.push_back({offset, bytes.size(), step});
+  visible_.write(offset, std::string_view(unsynced_bytes_).substr(start));
 }
 
-void FileContents::truncate(std::uint64_t size) {
+void FileContents::truncate(std::uint64_t size, std::uint32_t step) {
   if (size == visible_.size()) return;
-  unsynced_.push_back({size, 0});
+  unsynced_.push_back({size, 0, step});
   visible_.resize(size);
 }
 
 void FileContents::assign(std::string_view bytes) {
-  durable_ = bytes;
+  durable_.assign(bytes);
   visible_ = durable_;
-  forget_unsynced();
+  drop(unsynced());
 }
 
-void FileContents::sync() {
-  persist(unsynced_.size());
-  forget_unsynced();
-}
-
-void FileContents::forget_unsynced() {
-  unsynced_.clear();
-  unsynced_bytes_.clear();
-}
-
-std::string_view FileContents::persist(std::size_t count) {
+void FileContents::sync(std::uint32_t count) {
+  SIMCHECK_ASSERT(count <= unsynced_.size());
   std::string_view bytes = unsynced_bytes_;
-  for (std::size_t index = 0; index < count; ++index) {
-    const Change& change = unsynced_[index];
-    if (change.length == 0) {
-      durable_.resize(change.offset);
-    } else {
-      overwrite(durable_, change.offset, bytes.substr(0, change.length));
-      bytes.remove_prefix(change.length);
-    }
+  for (const Write& write : std::span(unsynced_).first(count)) {
+    apply_write(durable_, write, bytes);
+    bytes.remove_prefix(write.length);
   }
-  return bytes;
+  drop(count);
 }
 
-void FileContents::lose_power(const Hazards& hazards, std::string_view name) {
-  const std::size_t count = unsynced_.size();
-  std::size_t next = count == 0 ? 0 : hazards.step.one_of("writes-kept", count + 1);
-  std::string_view bytes = persist(next);
-  if (next < count) {
-    hazards.step.log("{} loses {} of {} unsynced writes", name, count - next, count);
-    Wreck wreck(durable_, hazards);
-    const Change& first = unsynced_[next];
-    const TearPoints points(hazards.settings, first.offset, first.length);
-    if (points.size() > 0 && hazards.damages("torn-write")) {
-      wreck.tear(first.offset, bytes.substr(0, first.length), points);
-      bytes.remove_prefix(first.length);
-      ++next;
-    } else if (count - next == 1 && points.size() == 0) {
-      next = count;  // A lone piece has nothing to overtake.
+void FileContents::sync_range(std::uint64_t begin, std::uint64_t end) {
+  // A truncation may concern any range, so it is needed, and with it all that came before.
+  std::vector<bool> needed(unsynced_.size());
+  for (std::size_t index = unsynced_.size(); index-- > 0;) {
+    const Write& write = unsynced_[index];
+    needed[index] = write.truncates() || (write.offset < end && begin < write.end());
+    if (!needed[index]) continue;
+    begin = write.truncates() ? 0 : std::min(begin, write.offset);
+    end = write.truncates() ? largest_file : std::max(end, write.end());
+  }
+  const std::vector<Write> writes = std::exchange(unsynced_, {});
+  const std::string all_bytes = std::exchange(unsynced_bytes_, {});
+  std::string_view bytes = all_bytes;
+  for (std::size_t index = 0; index < writes.size(); ++index) {
+    const Write& write = writes[index];
+    if (needed[index]) {
+      apply_write(durable_, write, bytes);
+    } else {
+      unsynced_.push_back(write);
+      unsynced_bytes_.append(bytes.substr(0, write.length));
     }
-    if (next < count && hazards.damages("reordered-writes")) {
-      for (; next < count; ++next) {
-        const Change& change = unsynced_[next];
-        if (change.length == 0 && hazards.step.flip("truncation-kept")) {
-          durable_.resize(change.offset);
-        }
-        wreck.scatter(change.offset, bytes.substr(0, change.length));
-        bytes.remove_prefix(change.length);
+    bytes.remove_prefix(write.length);
+  }
+}
+
+void FileContents::drop(std::uint32_t count) {
+  SIMCHECK_ASSERT(count <= unsynced_.size());
+  std::uint64_t bytes = 0;
+  for (const Write& write : std::span(unsynced_).first(count)) bytes += write.length;
+  unsynced_.erase(unsynced_.begin(), unsynced_.begin() + count);
+  unsynced_bytes_.erase(0, bytes);
+}
+
+void FileContents::lose_power(const PowerLoss& loss, std::string_view name) {
+  if (!unsynced_.empty()) {
+    const std::size_t kept = loss.step.one_of("writes-kept", unsynced_.size() + 1);
+    if (Trace* trace = loss.step.trace()) {
+      for (const Write& write : std::span(unsynced_).first(kept)) {
+        trace_fate(*trace, write.step, "kept", write.describe(name));
       }
     }
+    sync(static_cast<std::uint32_t>(kept));
   }
-  forget_unsynced();
+  if (!unsynced_.empty()) land_in_part(durable_, unsynced_, unsynced_bytes_, loss, name);
+  drop(unsynced());
   visible_ = durable_;
 }
 
-void FileContents::rot(Step& step) {
-  char& byte = durable_[step.one_of("rotten-byte", durable_.size())];
-  byte = static_cast<char>(byte ^ 1);
+void FileContents::flip_a_bit(Step& step) {
+  const std::uint64_t offset = step.one_of("rotten-byte", durable_.size());
+  const char flipped = static_cast<char>(durable_.view(offset, 1).front() ^ 1);
+  durable_.write(offset, {&flipped, 1});
   visible_ = durable_;
 }
 
 void FileContents::loaded() const {
   std::uint64_t total = 0;
-  for (const Change& change : unsynced_) {
-    if (change.offset > max_file_size || change.length > max_file_size - change.offset) {
+  for (const Write& write : unsynced_) {
+    if (write.offset > largest_file || write.length > largest_file - write.offset) {
       throw InputError("an unsynced write ends beyond the largest size of a file");
     }
-    total += change.length;
+    total += write.length;
   }
   if (total != unsynced_bytes_.size()) {
     throw InputError("a file's unsynced bytes do not match its unsynced writes");

@@ -5,45 +5,55 @@
 #include <string_view>
 #include <vector>
 
+#include <simcheck/core/systems/disk/bytes.hpp>
 #include <simcheck/core/systems/disk/hazards.hpp>
 
 namespace simcheck::detail::disk {
 
-inline constexpr std::uint64_t max_file_size = std::uint64_t{1} << 30;
+/// A write or, with no length, a truncation to `offset`.
+struct Write {
+  std::uint64_t offset = 0;
+  std::uint64_t length = 0;
+  std::uint32_t step = 0;
+  SIMCHECK_FIELDS(offset, length, bookkeeping(step))
 
-/// The bytes of one file: as readers see them, as the disk holds them, and the changes between.
+  [[nodiscard]] bool truncates() const { return length == 0; }
+  [[nodiscard]] std::uint64_t end() const { return offset + length; }
+  /// As traces spell it.
+  [[nodiscard]] std::string describe(std::string_view file) const;
+};
+
+/// The bytes of one file: as readers see them, as the disk holds them, and the writes between.
 class FileContents {
  public:
-  [[nodiscard]] std::string_view visible() const { return visible_; }
+  [[nodiscard]] const Bytes& visible() const { return visible_; }
+  [[nodiscard]] std::uint64_t size() const { return visible_.size(); }
+  [[nodiscard]] std::uint32_t unsynced() const {
+    return static_cast<std::uint32_t>(unsynced_.size());
+  }
 
-  void write(std::uint64_t offset, std::string_view bytes);
-  void truncate(std::uint64_t size);
+  void write(std::uint64_t offset, std::string_view bytes, std::uint32_t step);
+  void truncate(std::uint64_t size, std::uint32_t step);
   /// Replaces everything, durably.
   void assign(std::string_view bytes);
-  void sync();
-  /// Readers still see the unsynced changes, but no later sync will save them.
-  void forget_unsynced();
-  [[nodiscard]] bool has_unsynced() const { return !unsynced_.empty(); }
 
-  void lose_power(const Hazards& hazards, std::string_view name);
-  void rot(Step& step);
+  /// Makes the oldest `count` unsynced writes durable.
+  void sync(std::uint32_t count);
+  /// Makes durable the writes to a range, and the older ones that must arrive before them.
+  void sync_range(std::uint64_t begin, std::uint64_t end);
+  /// Readers still see the oldest `count` unsynced writes, but no later sync will save them.
+  void drop(std::uint32_t count);
+
+  /// `name` is for the trace.
+  void lose_power(const PowerLoss& loss, std::string_view name);
+  void flip_a_bit(Step& step);
 
   void loaded() const;
 
  private:
-  /// A write or, with no length, a truncation to `offset`.
-  struct Change {
-    std::uint64_t offset = 0;
-    std::uint64_t length = 0;
-    SIMCHECK_FIELDS(offset, length)
-  };
-
-  /// Applies the oldest `count` unsynced changes, and returns the bytes of the rest.
-  std::string_view persist(std::size_t count);
-
-  std::string visible_;
-  std::string durable_;
-  std::vector<Change> unsynced_;
+  Bytes visible_;
+  Bytes durable_;
+  std::vector<Write> unsynced_;
   std::string unsynced_bytes_;  // Those of each write in turn.
 
  public:

@@ -5,30 +5,64 @@
 
 namespace simcheck {
 
-std::string_view detail::disk::canonical_path(std::string_view path) {
-  while (path.starts_with('/')) path.remove_prefix(1);
-  while (path.ends_with('/')) path.remove_suffix(1);
-  return path == "." ? std::string_view() : path;
+using detail::disk::Entry;
+using detail::disk::Inode;
+using detail::disk::Sync;
+
+namespace {
+
+void discount(std::uint32_t& count, std::uint32_t gone) { count -= std::min(count, gone); }
+
+}  // namespace
+
+std::string detail::disk::describe_rules(const DiskSettings& settings, bool damage) {
+  std::string text = "names follow ext4's rules";
+  if (settings.profile == DiskProfile::ordered) text = "names need a sync of any directory";
+  if (settings.profile == DiskProfile::posix) text = "names follow strict POSIX rules";
+  if (!damage) {
+    text += "; no write is torn or reordered";
+  } else if (settings.atomic_sectors) {
+    text += fmt::format("; writes tear only between sectors of {} bytes", settings.sector_size);
+  } else {
+    text += "; writes tear at any byte";
+  }
+  if (damage && !settings.powersafe_overwrite) text += "; a tear ruins its sector";
+  return text + (settings.garbage ? "; a file can grow by garbage" : "; no garbage appears");
 }
 
 Disk::Disk(const DiskSettings& settings) : settings_(settings) { loaded(); }
 
 void Disk::lose_power(Step& step, DiskBudget& budget) {
-  const detail::disk::Hazards hazards{step, budget, settings_};
-  names_.lose_power(hazards);
-  for (const detail::disk::Directories::Entry& entry : names_.visible()) {
-    detail::disk::FileContents& contents = inodes_[entry.inode].contents;
-    contents.lose_power(hazards, entry.path);
-    if (!contents.visible().empty() &&
-        hazards.strikes("bit-rot", budget.bit_rot, detail::disk::Hazards::damage_odds)) {
-      contents.rot(step);
+  const detail::disk::PowerLoss loss{step, budget, settings_};
+  names_.lose_power(loss);
+  count_links();
+
+  // Files go by inode, since the names of temporary files differ from one process to the next.
+  std::vector<InodeNumber> files;
+  for (const Entry& entry : names_.visible()) {
+    if (!entry.directory) files.push_back(entry.inode);
+  }
+  if (!detail::disk::has_old_rules(step)) {
+    std::ranges::sort(files);
+    files.erase(std::ranges::unique(files).begin(), files.end());
+  }
+  for (const InodeNumber file : files) {
+    detail::disk::FileContents& contents = inodes_[file].contents;
+    const std::string name = step.trace() != nullptr ? names_.path_of(file).value_or("") : "";
+    contents.lose_power(loss, name);
+    if (contents.size() > 0 && detail::disk::strikes(step, "bit-rot", budget.bit_rot,
+                                                     detail::disk::PowerLoss::damage_odds)) {
+      contents.flip_a_bit(step);
+      if (Trace* trace = step.trace()) trace->mark({}, "io-fault", "a bit flips in " + name);
     }
   }
+  for (Inode& inode : inodes_) inode.names_with_sync = inode.names_with_data_sync = 0;
   end_process();
 }
 
 void Disk::end_process() {
-  for (detail::disk::Inode& inode : inodes_) inode.handles = 0;
+  for (Inode& inode : inodes_) inode.handles = 0;
+  syncs_.clear();
   free_unreachable_inodes();
   fenced_ = false;
   ++process_;
@@ -36,6 +70,8 @@ void Disk::end_process() {
 
 void Disk::declare_faults(Check& check, const DiskBudget& budget) {
   if (budget.crashes > 0) check.declare_fault("crash-in-io");
+  if (budget.damage > 0) check.declare_fault("torn-write");
+  if (budget.damage > 0) check.declare_fault("reordered-writes");
   if (budget.errors > 0) check.declare_fault("io-error");
   if (budget.full > 0) check.declare_fault("disk-full");
   if (budget.lying_syncs > 0) check.declare_fault("lying-sync");
@@ -43,48 +79,99 @@ void Disk::declare_faults(Check& check, const DiskBudget& budget) {
 }
 
 std::optional<std::string_view> Disk::peek(std::string_view path) const {
-  const detail::disk::Directories::Entry* entry = names_.find(detail::disk::canonical_path(path));
+  const Entry* entry = names_.find(detail::disk::canonical_path(path));
   if (entry == nullptr || entry->directory) return std::nullopt;
-  return inodes_[entry->inode].contents.visible();
+  return inodes_[entry->inode].contents.visible().view(0, DiskIo::to_the_end);
 }
 
-void Disk::loaded() const {
+void Disk::loaded() {
   if (const std::string why = settings_.validate(); !why.empty()) throw InputError(why);
-  names_.for_each_inode([this](detail::disk::InodeNumber inode) {
-    if (inode >= inodes_.size() || !inodes_[inode].used) {
-      throw InputError(fmt::format("a name on the disk refers to inode {}, which is free", inode));
-    }
+  const auto is_used = [this](InodeNumber inode) {
+    return inode < inodes_.size() && inodes_[inode].used;
+  };
+  names_.for_each_entry([&is_used](const Entry& entry) {
+    if (is_used(entry.inode)) return;
+    throw InputError(
+        fmt::format("a name on the disk refers to inode {}, which is free", entry.inode));
   });
+  for (const Inode& inode : inodes_) {
+    if (std::max(inode.names_with_sync, inode.names_with_data_sync) > names_.unsynced()) {
+      throw InputError("an inode waits for more changes to names than are unsynced");
+    }
+  }
+  for (const std::optional<Sync>& sync : syncs_) {
+    if (!sync) continue;
+    const bool fits = sync->inode == detail::disk::root_inode
+                          ? sync->directory && sync->writes == 0
+                          : is_used(sync->inode) && inodes_[sync->inode].handles > 0 &&
+                                sync->writes <= inodes_[sync->inode].contents.unsynced();
+    if (!fits || sync->names > names_.unsynced()) {
+      throw InputError("a sync in progress covers what the disk does not have");
+    }
+  }
+  count_links();
 }
 
 /// The lowest free number, so that like histories give equal states.
-detail::disk::InodeNumber Disk::allocate_inode() {
-  auto free = std::ranges::find(inodes_, false, &detail::disk::Inode::used);
+Disk::InodeNumber Disk::allocate_inode() {
+  auto free = std::ranges::find(inodes_, false, &Inode::used);
   if (free == inodes_.end()) free = inodes_.emplace(free);
   free->used = true;
-  return static_cast<detail::disk::InodeNumber>(free - inodes_.begin());
+  return static_cast<InodeNumber>(free - inodes_.begin());
 }
 
 void Disk::free_unreachable_inodes() {
-  for (detail::disk::Inode& inode : inodes_) inode.used = inode.handles > 0;
-  names_.for_each_inode([this](detail::disk::InodeNumber inode) { inodes_[inode].used = true; });
-  for (detail::disk::Inode& inode : inodes_) {
-    if (!inode.used) inode.contents.assign({});
-  }
+  for (Inode& inode : inodes_) inode.used = inode.handles > 0;
+  names_.for_each_entry([this](const Entry& entry) { inodes_[entry.inode].used = true; });
   while (!inodes_.empty() && !inodes_.back().used) inodes_.pop_back();
+  for (Inode& inode : inodes_) {
+    if (!inode.used) inode = {};
+  }
 }
 
-/// A file that has been removed and closed takes no room, even while its removal is unsynced.
-std::uint64_t Disk::room() const {
-  std::uint64_t taken = 0;
-  for (const detail::disk::Inode& inode : inodes_) {
-    if (inode.handles > 0) taken += inode.contents.visible().size();
+void Disk::count_links() {
+  for (Inode& inode : inodes_) inode.links = 0;
+  for (const Entry& entry : names_.visible()) ++inodes_[entry.inode].links;
+}
+
+void Disk::sync_writes(InodeNumber file, std::uint32_t count) {
+  inodes_[file].contents.sync(count);
+  discount_writes(file, count);
+}
+
+void Disk::drop_writes(InodeNumber file, std::uint32_t count) {
+  inodes_[file].contents.drop(count);
+  discount_writes(file, count);
+}
+
+void Disk::discount_writes(InodeNumber file, std::uint32_t count) {
+  for (std::optional<Sync>& sync : syncs_) {
+    if (sync && sync->inode == file) discount(sync->writes, count);
   }
-  for (const detail::disk::Directories::Entry& entry : names_.visible()) {
-    const detail::disk::Inode& inode = inodes_[entry.inode];
-    if (inode.handles == 0) taken += inode.contents.visible().size();
+}
+
+void Disk::sync_oldest_names(std::uint32_t count) {
+  if (count == 0) return;
+  names_.sync_oldest(count);
+  for (Inode& inode : inodes_) {
+    discount(inode.names_with_sync, count);
+    discount(inode.names_with_data_sync, count);
   }
-  return settings_.capacity - std::min(taken, settings_.capacity);
+  for (std::optional<Sync>& sync : syncs_) {
+    if (sync) discount(sync->names, count);
+  }
+  free_unreachable_inodes();
+}
+
+void Disk::sync_names_in(std::string_view directory, std::uint32_t count) {
+  if (count == 0) return;
+  const std::vector<std::uint32_t> synced = names_.sync(directory, count);
+  for (std::optional<Sync>& sync : syncs_) {
+    if (!sync) continue;
+    const auto covered = std::ranges::lower_bound(synced, sync->names) - synced.begin();
+    discount(sync->names, static_cast<std::uint32_t>(covered));
+  }
+  free_unreachable_inodes();
 }
 
 }  // namespace simcheck

@@ -1,32 +1,25 @@
 #pragma once
 
+// A simulated disk, with the operating system's cache before it.
+//
+// A `Disk` is a value that a model keeps as a field. It holds `Directories`, which give names to
+// inodes, and each inode's `FileContents`. Both keep three things: what readers see, what is
+// durable, and the unsynced changes between the two. A sync applies changes to the durable side. A
+// power loss decides, by choices of the step, which of the rest are kept, torn or lost.
+//
+// Operations reach a disk through a `Device`, which lasts one step, injects the faults that a
+// `DiskBudget` allows and writes the trace. `DiskIo` is its public face, with paths and handles.
+
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <simcheck/core/systems/disk/contents.hpp>
-#include <simcheck/core/systems/disk/directories.hpp>
+#include <simcheck/core/systems/disk/device.hpp>
 
 namespace simcheck {
-
-enum class DiskStatus : std::uint8_t {
-  ok,
-  not_found,
-  invalid,   // The wrong kind of file, a directory that is not empty, or a stale handle.
-  io_error,  // EIO.
-  full,      // ENOSPC.
-  crashed,   // The process is dead, and nothing that it does has any effect.
-};
-
-template <class T>
-struct DiskResult {
-  DiskStatus status = DiskStatus::ok;
-  T value = {};
-
-  explicit operator bool() const { return status == DiskStatus::ok; }
-};
 
 /// An open file. It outlasts the file's name, but not the process that opened it.
 struct FileHandle {
@@ -34,6 +27,15 @@ struct FileHandle {
   std::uint32_t process = 0;
   SIMCHECK_FIELDS(inode, bookkeeping(process))
 };
+
+/// A sync that has begun. It can be finished once, by the process that began it.
+struct SyncTicket {
+  std::uint32_t slot = std::numeric_limits<std::uint32_t>::max();
+  std::uint32_t process = 0;
+  SIMCHECK_FIELDS(slot, bookkeeping(process))
+};
+
+class DiskIo;
 
 namespace detail::disk {
 
@@ -48,19 +50,14 @@ struct PathOrHandle {
   std::optional<FileHandle> handle;
 };
 
-struct Inode {
-  FileContents contents;
-  std::uint32_t handles = 0;
-  bool used = false;
-  SIMCHECK_FIELDS(contents, handles, used)
-};
+Device& device_of(DiskIo& io);
+
+/// What a disk with these settings may do at a power loss, in words.
+std::string describe_rules(const DiskSettings& settings, bool damage);
 
 }  // namespace detail::disk
 
-class DiskIo;
-
-/// A simulated disk, with the operating system's cache before it. These members are for its owner,
-/// the model; the system under test works through `io`.
+/// These members are for the disk's owner, the model. The system under test works through `io`.
 class Disk {
  public:
   Disk() = default;
@@ -93,24 +90,35 @@ class Disk {
   [[nodiscard]] std::optional<std::string_view> peek(std::string_view path) const;
   [[nodiscard]] const DiskSettings& settings() const { return settings_; }
 
-  void loaded() const;
+  void loaded();
 
  private:
+  using InodeNumber = detail::disk::InodeNumber;
+
+  friend class detail::disk::Device;
   friend class DiskIo;
 
-  detail::disk::InodeNumber allocate_inode();
+  InodeNumber allocate_inode();
   void free_unreachable_inodes();
-  [[nodiscard]] std::uint64_t room() const;
+  void count_links();
+
+  // Syncs in progress and ext4's inodes count unsynced changes, and these keep those counts right.
+  void sync_writes(InodeNumber file, std::uint32_t count);
+  void drop_writes(InodeNumber file, std::uint32_t count);
+  void sync_oldest_names(std::uint32_t count);
+  void sync_names_in(std::string_view directory, std::uint32_t count);
+  void discount_writes(InodeNumber file, std::uint32_t count);
 
   DiskSettings settings_;
   detail::disk::Directories names_;
   std::vector<detail::disk::Inode> inodes_;
+  std::vector<std::optional<detail::disk::Sync>> syncs_;  // In progress, by their tickets' slots.
   DiskStatus trouble_ = DiskStatus::ok;
   bool fenced_ = false;
   std::uint32_t process_ = 0;
 
  public:
-  SIMCHECK_FIELDS(settings_, names_, inodes_, trouble_, fenced_, bookkeeping(process_))
+  SIMCHECK_FIELDS(settings_, names_, inodes_, syncs_, trouble_, fenced_, bookkeeping(process_))
 };
 
 /// A disk's operations, valid for one step. A path is names joined by single slashes; a leading
@@ -134,9 +142,17 @@ class DiskIo {
   /// Makes the file's contents durable, and its name too under the `ext4` profile.
   DiskStatus sync(File file);
 
+  /// A sync in two halves, which may lie in different steps. It covers only what came before it
+  /// began. Nothing is durable until it finishes, which is also where it can fail.
+  DiskResult<SyncTicket> begin_sync(File file);
+  DiskResult<SyncTicket> begin_sync_directory(std::string_view directory = {});
+  DiskStatus finish_sync(SyncTicket ticket);
+
   /// Replaces a file's contents atomically and durably, as one operation. It stands for writing a
   /// new file, syncing it, renaming it and syncing the directory, where those are not under test.
   DiskStatus store(std::string_view path, std::string_view bytes);
+  /// Meets the faults of a `store` and writes nothing, for durable state that is kept elsewhere.
+  DiskStatus admit_store(std::string_view name);
 
   DiskResult<FileHandle> open(std::string_view path);
   DiskResult<FileHandle> open_or_create(std::string_view path);
@@ -156,39 +172,29 @@ class DiskIo {
 
   /// Lets the process crash here, as it may before every operation that changes the disk. Returns
   /// whether it is dead.
-  bool crash_point();
+  bool crash_point() { return device_.crash_point(); }
 
  private:
+  using InodeNumber = detail::disk::InodeNumber;
+
   friend class Disk;
+  friend detail::disk::Device& detail::disk::device_of(DiskIo& io);
 
-  DiskIo(Disk& disk, Step& step, DiskBudget& budget)
-      : disk_(disk), hazards_{step, budget, disk.settings_} {}
+  DiskIo(Disk& disk, Step& step, DiskBudget& budget) : device_(disk, step, budget) {}
 
-  [[nodiscard]] DiskResult<detail::disk::InodeNumber> find(File file) const;
-  DiskResult<detail::disk::InodeNumber> find_or_create(File file);
-  DiskResult<detail::disk::InodeNumber> create(std::string_view path, bool directory);
-  DiskResult<FileHandle> hand_out(DiskResult<detail::disk::InodeNumber> inode);
+  [[nodiscard]] bool fenced() const { return device_.disk().fenced(); }
+  [[nodiscard]] DiskResult<InodeNumber> find(File file) const;
+  [[nodiscard]] DiskResult<InodeNumber> find_directory(std::string_view path) const;
+  DiskResult<InodeNumber> find_or_create(File file);
+  DiskResult<FileHandle> hand_out(DiskResult<InodeNumber> inode);
   DiskStatus write_at(File file, std::optional<std::uint64_t> offset, std::string_view bytes);
-  void sync_names(std::string_view directory);
+  SyncTicket begin(const detail::disk::Sync& covered);
 
-  /// What goes wrong with the next change, which would add `growth` bytes.
-  DiskStatus mishap(std::uint64_t growth = 0);
-  DiskStatus begin_trouble(DiskStatus trouble);
-  bool strikes_with_error() { return hazards_.strikes("io-error", hazards_.budget.errors); }
-  detail::disk::FileContents& contents(detail::disk::InodeNumber inode) {
-    return disk_.inodes_[inode].contents;
-  }
-
-  Disk& disk_;
-  detail::disk::Hazards hazards_;
+  detail::disk::Device device_;
 };
 
 inline DiskIo Disk::io(Step& step, DiskBudget& budget) { return {*this, step, budget}; }
 
-namespace detail::disk {
+inline detail::disk::Device& detail::disk::device_of(DiskIo& io) { return io.device_; }
 
-/// A path as the disk keeps it, with no slash at either end.
-std::string_view canonical_path(std::string_view path);
-
-}  // namespace detail::disk
 }  // namespace simcheck
