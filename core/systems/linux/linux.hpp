@@ -11,8 +11,10 @@
 // disk. Faults are choices of the `Step` in progress. Each group of calls has a function that adds
 // its handlers to a `Table`, so a front end takes only the groups that it wants.
 
+#include <cerrno>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -59,11 +61,21 @@ class Host {
 
   /// Hands the disk what was stored through shared mappings. Call it before the host crashes.
   void write_back(DiskIo& disk);
+  /// Says where the mmap or mremap in `context` has put its mapping, which `msync` needs to know.
+  void note_mapping(Context& context, Address address);
+  /// For the exit or `exec` of a process.
+  void forget_mappings(Context& context);
+
+  /// The path of a directory that the real kernel has open, if paths from there may lead to the
+  /// mount point. By default none does.
+  [[nodiscard]] virtual std::optional<std::string> native_directory(int descriptor) const;
 
   [[nodiscard]] Clock& clock() const { return *clock_; }
   [[nodiscard]] FileSystem& files() const { return *files_; }
 
   CallBudget* budget = nullptr;  // Several hosts may spend one.
+  std::uint32_t user = 1000;     // Owns every file. Permissions are kept, but never enforced.
+  std::uint32_t group = 1000;
 
  private:
   Clock* clock_;
@@ -91,6 +103,12 @@ struct Context {
   template <class T = std::uint64_t>
   [[nodiscard]] T argument(std::size_t index) const {
     return static_cast<T>(call.arguments[index]);
+  }
+
+  /// Stores `value` where an argument points, and gives 0 or EFAULT.
+  template <class T>
+  [[nodiscard]] Result give(std::size_t index, const T& value) const {
+    return Result::error(memory.store(argument(index), value) ? 0 : EFAULT);
   }
 };
 

@@ -11,6 +11,8 @@ namespace simcheck::detail::sys {
 
 using Address = std::uint64_t;
 
+inline constexpr std::uint64_t page_size = 4096;
+
 /// The caller's memory. An access fails, and the call with EFAULT, if the address is bad.
 class Memory {
  public:
@@ -68,6 +70,10 @@ class Buffers {
     Address address = 0;
     std::uint64_t size = 0;
   };
+
+  /// Calls `copy(address, bytes before it, length)` for each part of a range.
+  template <class Copy>
+  bool for_each_part(std::uint64_t skip, std::uint64_t size, const Copy& copy) const;
 
   Memory* memory_;
   std::vector<Piece> pieces_;

@@ -44,7 +44,7 @@ class OpenFile {
   // Each descriptor holds its file, and so may a message that carries one.
   void hold() { ++holders_; }
   /// Returns 0, or the errno for `close` to report.
-  int release(Context& context) { return --holders_ == 0 ? closed(context) : 0; }
+  virtual int release(Context& context) { return --holders_ == 0 ? closed(context) : 0; }
   [[nodiscard]] bool is_held() const { return holders_ > 0; }
 
  protected:
