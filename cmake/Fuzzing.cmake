@@ -26,7 +26,7 @@ function(simcheck_instrument_for_fuzzing target flags)
   get_property(imported TARGET ${target} PROPERTY IMPORTED)
   get_property(seen GLOBAL PROPERTY SIMCHECK_INSTRUMENTED)
   # The harness's own branches would guide a fuzzer nowhere.
-  if(imported OR target IN_LIST seen OR target MATCHES "^simcheck_(search|simcheck|model_target)$")
+  if(imported OR target IN_LIST seen OR target MATCHES "^simcheck_(search|fuzzing|simcheck|model_target)$")
     return()
   endif()
   set_property(GLOBAL APPEND PROPERTY SIMCHECK_INSTRUMENTED ${target})

@@ -2,5 +2,5 @@
 
 // SIMCHECK_TEST, which makes a model a GoogleTest test.
 
-#include <simcheck/properties/search/gtest.hpp>
+#include <simcheck/properties/search/gtest/gtest.hpp>
 #include <simcheck/simcheck.hpp>

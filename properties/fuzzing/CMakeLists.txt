@@ -1,4 +1,4 @@
-simcheck_library(fuzzing PUBLIC simcheck::codec)
+simcheck_library(fuzzing PUBLIC simcheck::search)
 simcheck_optimise_lightly(simcheck_fuzzing)
 simcheck_tests(fuzzing simcheck::fuzzing)
 add_subdirectory(replayer)

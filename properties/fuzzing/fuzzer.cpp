@@ -13,10 +13,10 @@
 #include <simcheck/core/codec/scratch.hpp>
 #include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/core/kernel/base/hash.hpp>
-#include <simcheck/properties/fuzzing/child.hpp>
 #include <simcheck/properties/fuzzing/fuzzer.hpp>
 #include <simcheck/properties/fuzzing/fuzzer_log.hpp>
 #include <simcheck/properties/fuzzing/minimise.hpp>
+#include <simcheck/properties/search/process/child.hpp>
 
 namespace simcheck::detail::fuzzing {
 namespace {
@@ -36,11 +36,12 @@ std::optional<std::string> failure_on(const std::string& program, const std::str
   const codec::Scratch scratch;
   codec::write_new_file(scratch / "input", input);
   const char* const set_by_user = std::getenv("ASAN_OPTIONS");
-  ChildProgram fuzzer({"/usr/bin/env",
-                       fmt::format("ASAN_OPTIONS={}:symbolize={:d}",
-                                   set_by_user != nullptr ? set_by_user : "", with_symbols),
-                       program, hang_limit, scratch / "input"},
-                      scratch / "log");
+  process::ChildProgram fuzzer(
+      {"/usr/bin/env",
+       fmt::format("ASAN_OPTIONS={}:symbolize={:d}", set_by_user != nullptr ? set_by_user : "",
+                   with_symbols),
+       program, hang_limit, scratch / "input"},
+      scratch / "log");
   const int exit = fuzzer.wait();
   if (exit == 0 || exit == interrupted_exit) return std::nullopt;
   return codec::read_file(scratch / "log", max_log_bytes);
@@ -59,8 +60,10 @@ class Fleet {
 
   /// Until all have ended. The first to fail ends the others.
   void wait() {
-    const auto failed = [](ChildProgram& fuzzer) { return fuzzer.poll().value_or(0) != 0; };
-    const auto ended = [](ChildProgram& fuzzer) { return fuzzer.poll().has_value(); };
+    const auto failed = [](process::ChildProgram& fuzzer) {
+      return fuzzer.poll().value_or(0) != 0;
+    };
+    const auto ended = [](process::ChildProgram& fuzzer) { return fuzzer.poll().has_value(); };
     auto next_progress = WallClock::now();
     while (!std::ranges::all_of(fuzzers_, ended)) {
       if (options_->interrupted() || std::ranges::any_of(fuzzers_, failed)) stop_the_rest();
@@ -138,7 +141,7 @@ class Fleet {
 
   const FuzzOptions* options_;
   codec::Scratch scratch_;
-  std::deque<ChildProgram> fuzzers_;
+  std::deque<process::ChildProgram> fuzzers_;
 };
 
 }  // namespace

@@ -1,36 +1,12 @@
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <vector>
+// This header has moved. It goes once nothing includes it.
+#include <simcheck/properties/search/corpus/corpus.hpp>
 
-#include <simcheck/core/kernel/run/record.hpp>
-#include <simcheck/properties/search/finding.hpp>
-
-// The files of a corpus: CORPUS/records/MODEL/NAME.record. Errors are InputErrors that name a file.
 namespace simcheck::detail::search {
-
-/// In order of name. Without a model, those of all models, present or gone.
-std::vector<std::string> record_paths(const std::string& corpus, std::string_view model = {});
-
-/// The record as it is written: its model may be unknown, and its plan invalid.
-run::Record load_record(const std::string& path);
-
-/// Saves a failing record under a name that depends on it alone, and returns the path. Saving it
-/// again, even from another process, adds no file.
-std::string keep_record(const std::string& corpus, const run::Record& record);
-
-/// Saves a finding's record and sets its path, unless it does not repeat or the corpus is "". If
-/// that fails, it adds a warning.
-void keep(Finding& finding, const std::string& corpus, std::vector<std::string>& warnings);
-
-/// A name of the user's, made fit to be part of a file's name.
-std::string file_name(std::string_view name);
-
-/// Whether what happened is the failure that a record's `known` line excuses.
-bool is_known(const run::Record& record, const run::Record& happened);
-
-/// A hash of the set-up and the steps, which is the same for records that tell the same story.
-std::uint64_t story_hash(run::Record record);
-
+using namespace corpus;
+using namespace verdict;
 }  // namespace simcheck::detail::search
+namespace simcheck::detail::verdict {
+using corpus::keep;
+}

@@ -1,45 +1,8 @@
 #pragma once
 
-#include <array>
-#include <string_view>
+// This header has moved. It goes once nothing includes it.
+#include <simcheck/properties/search/process/crash.hpp>
 
-#include <simcheck/core/kernel/model/failure.hpp>
-
-// How a worker's death becomes a failure like any other.
 namespace simcheck::detail::search {
-
-inline constexpr std::string_view crash_property = "crash";
-inline constexpr std::string_view hang_property = "hang";
-inline constexpr std::string_view leak_property = "leak";
-
-/// Whether failing in this way costs a process.
-bool is_fatal(const model::Failure& failure);
-
-/// A debugger wants to meet a crash itself, and not in a worker.
-bool under_debugger();
-
-/// What a dying worker leaves in shared memory.
-struct CrashNote {
-  int signal;
-  bool stack_overflow;
-  int frame_count;
-  std::array<void*, 32> frames;
-};
-
-/// Does now what a signal handler could not do safely.
-void prepare_for_crashes();
-
-/// From now on a fatal signal fills in the note and ends this process.
-void note_crashes_in(CrashNote& note);
-
-/// Under LeakSanitizer, ends this process with its report if memory has leaked.
-void die_if_leaking();
-
-/// Whether more memory is in use than at any earlier call; always false without a sanitizer.
-bool heap_has_grown();
-
-/// `status` is as `waitpid` gives it. The worker must be a copy of this process, so that its
-/// addresses mean the same here.
-model::Failure diagnose(const CrashNote& note, int status, std::string_view output);
-
-}  // namespace simcheck::detail::search
+using namespace process;
+}

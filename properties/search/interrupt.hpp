@@ -1,14 +1,8 @@
 #pragma once
 
+// This header has moved. It goes once nothing includes it.
+#include <simcheck/properties/search/process/interrupt.hpp>
+
 namespace simcheck::detail::search {
-
-/// From now on the first Ctrl-C or SIGTERM only asks searches to stop, so that they can keep what
-/// they have found. The second ends the program.
-void catch_interrupts();
-
-bool interrupted();
-
-/// As if one of those had come.
-void interrupt();
-
-}  // namespace simcheck::detail::search
+using namespace process;
+}

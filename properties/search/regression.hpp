@@ -1,57 +1,12 @@
 #pragma once
 
-#include <cstdint>
-#include <map>
-#include <optional>
-#include <string>
-
-#include <simcheck/properties/search/finding.hpp>
-#include <simcheck/properties/search/sandbox.hpp>
+// This header has moved. It goes once nothing includes it.
+#include <simcheck/properties/search/corpus/regression.hpp>
+#include <simcheck/properties/search/verdict/finding.hpp>
 
 namespace simcheck::detail::search {
-
-/// How a record of the corpus stands with today's code.
-enum class Standing : std::uint8_t {
-  passed,
-  known,     // It fails, as its `known` line expects.
-  diverged,  // Some steps cannot be taken, and nothing near it fails.
-  stale,     // Its model, bug or property is gone, or its plan is no longer valid.
-  drifted,   // A passing record takes every step, and gives another digest.
-  unreadable,
-  failed,  // It fails, or it is a planted bug's and does not.
-};
-
-struct RecordReport {
-  std::string path;
-  Standing standing = Standing::passed;
-  std::string note = {};
-  std::optional<Finding> finding = {};
-
-  /// What `corpus update` writes in its place, if it no longer replays exactly.
-  std::optional<run::Record> renewed = {};
-};
-
-const std::string& name_of(Standing standing);
-
-/// Replays records as regression tests.
-class Regressions {
- public:
-  explicit Regressions(ForkServer& server, Patience patience = {}) : sandbox_(server, patience) {}
-
-  RecordReport check(const std::string& path);
-
- private:
-  RecordReport check_expected_failure(const std::string& path, const run::Record& record);
-  RecordReport check_expected_pass(const std::string& path, const run::Record& record);
-  RecordReport report_failure(const std::string& path, run::Record happened, std::string note = {});
-  run::Record record_afresh(const run::Record& record, const run::Outcome& outcome);
-  bool states_property(const run::Record& record);
-
-  Sandbox sandbox_;
-  std::map<std::string, std::optional<model::Tally>> surveys_;  // By model.
-};
-
-/// "step 3, deliver n1 n2 Vote, is not enabled", and how many more were skipped.
-std::string describe_divergence(const run::Record& record, const run::Outcome& outcome);
-
+using namespace corpus;
+using namespace verdict;
+using namespace process;
+using namespace campaign;
 }  // namespace simcheck::detail::search

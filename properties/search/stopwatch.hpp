@@ -1,18 +1,8 @@
 #pragma once
 
-#include <chrono>
+// This header has moved. It goes once nothing includes it.
+#include <simcheck/properties/search/process/stopwatch.hpp>
 
 namespace simcheck::detail::search {
-
-/// Real time, for budgets and reports. It never reaches a run.
-class Stopwatch {
- public:
-  [[nodiscard]] double seconds() const {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-  }
-
- private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
-
-}  // namespace simcheck::detail::search
+using namespace process;
+}

@@ -1,8 +1,8 @@
 #include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/properties/ranks/ranks.hpp>
-#include <simcheck/properties/search/fork_server.hpp>
-#include <simcheck/properties/search/interrupt.hpp>
-#include <simcheck/properties/search/plans.hpp>
+#include <simcheck/properties/search/process/fork_server.hpp>
+#include <simcheck/properties/search/process/interrupt.hpp>
+#include <simcheck/properties/search/registry/plans.hpp>
 #include <simcheck/tools/commands/report.hpp>
 
 namespace simcheck::detail::commands {
@@ -13,7 +13,7 @@ class CheckCommand final : public Command {
   void declare(Arguments& arguments) override {
     constexpr std::uint64_t most_jobs = 1024;
     options_.corpus = "corpus";
-    options_.seed = search::fresh_seed();
+    options_.seed = campaign::fresh_seed();
     arguments.texts("MODEL", "", names_, "The models to check; by default, all");
     arguments.texts("--set", "KEY=VALUE", options_.settings, "Fix a parameter; repeatable");
     arguments.text("--bug", "NAME", options_.bug, "Switch on a planted bug");
@@ -30,7 +30,7 @@ class CheckCommand final : public Command {
     arguments.number("--jobs", options_.jobs, {1, most_jobs}, "Workers; by default, all cores");
     arguments.custom(
         "--shard", "K/N",
-        [this](const std::string& text) { options_.shard = search::parse_shard(text); },
+        [this](const std::string& text) { options_.shard = campaign::parse_shard(text); },
         "Do part K, from 1, of N; give all parts the same --seed");
     arguments.flag("--mpi", mpi_, "Share the runs among the ranks of mpirun");
     arguments.text("--corpus", "DIR", options_.corpus,
@@ -45,13 +45,13 @@ class CheckCommand final : public Command {
   }
 
   Exit run() override {
-    const std::vector<const search::Model*> models = search::models_named(names_);
+    const std::vector<const registry::Model*> models = registry::models_named(names_);
     require_usable(models);
-    search::ForkServer server;
+    process::ForkServer server;
     ranks::Ranks ranks = mpi_ ? ranks::Ranks::join() : ranks::Ranks();
     options_.ranks = &ranks;
     options_.seed = ranks.sum(ranks.is_first() ? options_.seed : 0);
-    search::catch_interrupts();
+    process::catch_interrupts();
     ProgressLine progress;
     options_.progress = progress.callback();
     options_.shrink = !no_shrink_;
@@ -59,12 +59,12 @@ class CheckCommand final : public Command {
     options_.hang_seconds = hang_seconds_.value_or(options_.hang_seconds);
 
     Exit exit = Exit::passed;
-    for (const search::Model* model : models) {
-      const search::CampaignReport report = search::run_campaign(server, *model, options_);
+    for (const registry::Model* model : models) {
+      const campaign::CampaignReport report = campaign::run_campaign(server, *model, options_);
       if (!ranks.is_first()) continue;
       progress.clear();
       output_.json ? print_json(json_of(report, output_))
-                   : print(search::describe(report, output_.wording()));
+                   : print(campaign::describe(report, output_.wording()));
       std::fflush(stdout);
       junit_.add(test_of("check", report, output_));
       exit = worse(exit, exit_of(report.verdict));
@@ -75,18 +75,18 @@ class CheckCommand final : public Command {
 
  private:
   /// Refuses now what would else be refused after the first models' searches.
-  void require_usable(const std::vector<const search::Model*>& models) const {
+  void require_usable(const std::vector<const registry::Model*>& models) const {
     if (models.empty())
       throw base::UsageError("this program has no model; add one with SIMCHECK_MODEL");
-    for (const search::Model* model : models) {
-      search::bug_named(*model, options_.bug);
-      const search::Plans plans(*model, options_.settings);
+    for (const registry::Model* model : models) {
+      registry::bug_named(*model, options_.bug);
+      const registry::Plans plans(*model, options_.settings);
     }
     junit_.require_new();
   }
 
   std::vector<std::string> names_;
-  search::CampaignOptions options_;
+  campaign::CampaignOptions options_;
   bool mpi_ = false;
   bool no_shrink_ = false;
   std::optional<double> shrink_seconds_;

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include <simcheck/properties/search/registry.hpp>
+#include <simcheck/properties/search/registry/registry.hpp>
 
 namespace CLI {
 class App;

@@ -6,8 +6,8 @@
 #include <simcheck/core/codec/files.hpp>
 #include <simcheck/core/codec/formats.hpp>
 #include <simcheck/core/kernel/base/errors.hpp>
-#include <simcheck/properties/search/corpus.hpp>
-#include <simcheck/properties/search/regression.hpp>
+#include <simcheck/properties/search/corpus/corpus.hpp>
+#include <simcheck/properties/search/corpus/regression.hpp>
 #include <simcheck/tools/commands/report.hpp>
 
 namespace simcheck::detail::commands {
@@ -23,15 +23,15 @@ class CorpusCommand : public Command {
   }
 
  protected:
-  [[nodiscard]] std::vector<search::RecordReport> check_records() const {
+  [[nodiscard]] std::vector<corpus::RecordReport> check_records() const {
     if (std::error_code ignored; !std::filesystem::is_directory(folder_, ignored)) {
       throw InputError("expected a corpus, but there is no such folder").in_file(folder_);
     }
-    search::ForkServer server;
-    search::Regressions regressions(server);
+    process::ForkServer server;
+    corpus::Regressions regressions(server);
     ProgressLine progress;
-    std::vector<search::RecordReport> reports;
-    const std::vector<std::string> paths = search::record_paths(folder_);
+    std::vector<corpus::RecordReport> reports;
+    const std::vector<std::string> paths = corpus::record_paths(folder_);
     for (const std::string& path : paths) {
       progress.show(fmt::format("record {} of {}", reports.size() + 1, paths.size()));
       reports.push_back(regressions.check(path));
@@ -40,10 +40,10 @@ class CorpusCommand : public Command {
   }
 
   /// Prints a line about a record, or adds an object to `listed`.
-  void list(const std::string& word, const search::RecordReport& report) {
+  void list(const std::string& word, const corpus::RecordReport& report) {
     listed_.push_back({{"record", report.path}, {"status", word}, {"note", report.note}});
     if (output_.json) return;
-    const bool names_file = report.standing == search::Standing::unreadable;
+    const bool names_file = report.status == corpus::RecordStatus::unreadable;
     print(
         fields::printable(fmt::format("{:<10} {}{}{}\n", word, names_file ? "" : report.path,
                                       names_file || report.note.empty() ? "" : ": ", report.note)));
@@ -73,28 +73,28 @@ class CorpusCheckCommand final : public CorpusCommand {
   Exit run() override {
     junit_.require_new();
     Exit exit = Exit::passed;
-    std::map<search::Standing, std::size_t> counts;
-    std::vector<search::Finding> findings;
-    const std::vector<search::RecordReport> reports = check_records();
-    for (const search::RecordReport& report : reports) {
-      ++counts[report.standing];
-      exit = worse(exit, exit_for(report.standing));
-      if (output().json || report.standing != search::Standing::passed || !report.note.empty()) {
-        list(search::name_of(report.standing), report);
+    std::map<corpus::RecordStatus, std::size_t> counts;
+    std::vector<verdict::Finding> findings;
+    const std::vector<corpus::RecordReport> reports = check_records();
+    for (const corpus::RecordReport& report : reports) {
+      ++counts[report.status];
+      exit = worse(exit, exit_for(report.status));
+      if (output().json || report.status != corpus::RecordStatus::passed || !report.note.empty()) {
+        list(corpus::name_of(report.status), report);
       }
       const std::string details =
-          report.finding ? search::describe(*report.finding, output().wording()) : "";
+          report.finding ? verdict::describe(*report.finding, output().wording()) : "";
       if (!output().json && report.finding) print(details + '\n');
       if (report.finding) findings.push_back(*report.finding);
-      junit_.add({"corpus", report.path, verdict_for(exit_for(report.standing)), 0,
-                  search::name_of(report.standing), report.note + details});
+      junit_.add({"corpus", report.path, verdict_for(exit_for(report.status)), 0,
+                  corpus::name_of(report.status), report.note + details});
     }
     std::string text =
         fmt::format("corpus: {} record{}", reports.size(), reports.size() == 1 ? "" : "s");
-    for (const auto& [standing, count] : counts) {
-      text += fmt::format(", {} {}", count, search::name_of(standing));
+    for (const auto& [status, count] : counts) {
+      text += fmt::format(", {} {}", count, corpus::name_of(status));
     }
-    conclude({{"verdict", search::name_of(verdict_for(exit))},
+    conclude({{"verdict", verdict::name_of(verdict_for(exit))},
               {"failures", json_of(findings, output())}},
              text);
     junit_.write();
@@ -102,17 +102,16 @@ class CorpusCheckCommand final : public CorpusCommand {
   }
 
  private:
-  [[nodiscard]] Exit exit_for(search::Standing standing) const {
-    using enum search::Standing;
-    if (standing == failed) return Exit::failed;
-    if (standing == drifted || standing == unreadable) return Exit::bad_input;
-    return strict_ && (standing == diverged || standing == stale) ? Exit::inconclusive
-                                                                  : Exit::passed;
+  [[nodiscard]] Exit exit_for(corpus::RecordStatus status) const {
+    using enum corpus::RecordStatus;
+    if (status == failed) return Exit::failed;
+    if (status == drifted || status == unreadable) return Exit::bad_input;
+    return strict_ && (status == diverged || status == stale) ? Exit::inconclusive : Exit::passed;
   }
 
-  static search::Verdict verdict_for(Exit exit) {
-    if (exit == Exit::passed) return search::Verdict::passed;
-    return exit == Exit::inconclusive ? search::Verdict::inconclusive : search::Verdict::failed;
+  static verdict::Verdict verdict_for(Exit exit) {
+    if (exit == Exit::passed) return verdict::Verdict::passed;
+    return exit == Exit::inconclusive ? verdict::Verdict::inconclusive : verdict::Verdict::failed;
   }
 
   bool strict_ = false;
@@ -124,16 +123,16 @@ class CorpusUpdateCommand final : public CorpusCommand {
   Exit run() override {
     Exit exit = Exit::passed;
     std::size_t updated = 0;
-    for (const search::RecordReport& report : check_records()) {
+    for (const corpus::RecordReport& report : check_records()) {
       if (report.renewed) {
         codec::replace_file(report.path, codec::write_record(*report.renewed));
         list("updated", report);
         ++updated;
-      } else if (report.standing != search::Standing::passed &&
-                 report.standing != search::Standing::known) {
-        list(search::name_of(report.standing), report);
-        if (report.standing == search::Standing::failed) exit = Exit::failed;
-        if (report.standing == search::Standing::unreadable) exit = worse(exit, Exit::bad_input);
+      } else if (report.status != corpus::RecordStatus::passed &&
+                 report.status != corpus::RecordStatus::known) {
+        list(corpus::name_of(report.status), report);
+        if (report.status == corpus::RecordStatus::failed) exit = Exit::failed;
+        if (report.status == corpus::RecordStatus::unreadable) exit = worse(exit, Exit::bad_input);
       }
     }
     conclude({{"updated", updated}}, fmt::format("corpus: {} updated", updated));
@@ -151,15 +150,15 @@ class CorpusPruneCommand final : public CorpusCommand {
   Exit run() override {
     Exit exit = Exit::passed;
     std::size_t useless = 0;
-    for (search::RecordReport& report : check_records()) {
-      if (report.standing == search::Standing::unreadable) {
-        list(search::name_of(report.standing), report);
+    for (corpus::RecordReport& report : check_records()) {
+      if (report.status == corpus::RecordStatus::unreadable) {
+        list(corpus::name_of(report.status), report);
         exit = Exit::bad_input;
         continue;
       }
-      const bool stale = report.standing == search::Standing::stale;
+      const bool stale = report.status == corpus::RecordStatus::stale;
       if (!stale && !is_duplicate(report)) continue;
-      list(stale ? search::name_of(report.standing) : "duplicate", report);
+      list(stale ? corpus::name_of(report.status) : "duplicate", report);
       if (delete_) std::filesystem::remove(report.path);
       ++useless;
     }
@@ -170,12 +169,12 @@ class CorpusPruneCommand final : public CorpusCommand {
   }
 
  private:
-  bool is_duplicate(search::RecordReport& report) {
-    run::Record record = search::load_record(report.path);
-    search::resolve(record.setup);
+  bool is_duplicate(corpus::RecordReport& report) {
+    run::Record record = corpus::load_record(report.path);
+    registry::resolve(record.setup);
     // A `known` line is somebody's decision, which a copy without it cannot stand in for.
     const auto [first, is_first] = first_paths_.try_emplace(
-        {search::story_hash(record), record.known.has_value()}, report.path);
+        {corpus::record_hash(record), record.known.has_value()}, report.path);
     report.note = "the same as " + first->second;
     return !is_first;
   }

@@ -15,7 +15,7 @@ bool Document::is_simlab() const {
 run::Setup Document::plan() const {
   return parse([](std::string_view text) {
     run::Setup setup = codec::read_plan(text);
-    search::resolve(setup);
+    registry::resolve(setup);
     return setup;
   });
 }
@@ -23,7 +23,7 @@ run::Setup Document::plan() const {
 run::Snapshot Document::snapshot() const {
   return parse([](std::string_view text) {
     run::Snapshot snapshot = codec::read_snapshot(text);
-    search::resolve(snapshot.setup);
+    registry::resolve(snapshot.setup);
     return snapshot;
   });
 }
@@ -33,7 +33,7 @@ run::Record Document::record() const {
     run::Record record = codec::has_header(text, "SIMCHECK_PLAN")
                              ? run::Record{codec::read_plan(text)}
                              : codec::read_record(text);
-    search::resolve(record.setup);
+    registry::resolve(record.setup);
     return record;
   });
 }

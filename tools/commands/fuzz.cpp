@@ -4,10 +4,11 @@
 
 #include <simcheck/core/codec/files.hpp>
 #include <simcheck/core/kernel/base/errors.hpp>
+#include <simcheck/core/kernel/base/thread_pool.hpp>
 #include <simcheck/properties/fuzzing/fuzzer.hpp>
-#include <simcheck/properties/search/campaign.hpp>
-#include <simcheck/properties/search/interrupt.hpp>
-#include <simcheck/tools/commands/fuzz_model.hpp>
+#include <simcheck/properties/fuzzing/guided_search.hpp>
+#include <simcheck/properties/search/campaign/campaign.hpp>
+#include <simcheck/properties/search/process/interrupt.hpp>
 #include <simcheck/tools/commands/report.hpp>
 
 namespace simcheck::detail::commands {
@@ -38,8 +39,8 @@ class FuzzCommand final : public Command {
   void declare(Arguments& arguments) override {
     constexpr std::uint64_t most_jobs = 1024;
     constexpr std::uint64_t largest_int = std::numeric_limits<int>::max();  // libFuzzer's limit.
-    options_.seed = static_cast<std::uint32_t>(1 + (search::fresh_seed() % largest_int));
-    options_.jobs = search::available_cores();
+    options_.seed = static_cast<std::uint32_t>(1 + (campaign::fresh_seed() % largest_int));
+    options_.jobs = base::available_cores();
     arguments.required("TARGET", target_,
                        "A model, or a fuzz target such as plan, snapshot or record");
     arguments.texts("--set", "KEY=VALUE", campaign_.settings,
@@ -62,16 +63,16 @@ class FuzzCommand final : public Command {
 
   Exit run() override {
     constexpr double default_seconds = 60;
-    const search::Model* const model = search::find_model(target_);
+    const registry::Model* const model = registry::find_model(target_);
     if (model == nullptr && (!campaign_.settings.empty() || !campaign_.bug.empty())) {
       throw base::UsageError(
           fmt::format("--set and --bug are for models, and {} is none", fields::excerpt(target_)));
     }
     options_.program = fuzzer_named(target_, model != nullptr);
     junit_.require_new();
-    search::catch_interrupts();
+    process::catch_interrupts();
     options_.progress = [this](const std::string& line) { progress_.show(target_ + ": " + line); };
-    options_.interrupted = search::interrupted;
+    options_.interrupted = process::interrupted;
     if (!options_.runs && !options_.seconds) options_.seconds = default_seconds;
 
     const Exit exit = model != nullptr ? fuzz(*model) : fuzz_bytes();
@@ -80,15 +81,15 @@ class FuzzCommand final : public Command {
   }
 
  private:
-  Exit fuzz(const search::Model& model) {
+  Exit fuzz(const registry::Model& model) {
     campaign_.corpus = corpus_;
     campaign_.progress = progress_.callback();
     std::optional<std::string> input;
     if (!crash_file_.empty()) input = codec::read_file(crash_file_, fuzzing::max_fuzz_input_bytes);
-    const search::CampaignReport report = fuzz_model(model, options_, campaign_, input);
+    const campaign::CampaignReport report = fuzzing::fuzz_model(model, options_, campaign_, input);
     progress_.clear();
     output_.json ? print_json(json_of(report, output_))
-                 : print(search::describe(report, output_.wording()));
+                 : print(campaign::describe(report, output_.wording()));
     junit_.add(test_of("fuzz", report, output_));
     return exit_of(report.verdict);
   }
@@ -114,22 +115,22 @@ class FuzzCommand final : public Command {
     report_.runs = 1;
     report_.finding = fuzzing::minimise_finding(
         options_, codec::read_file(crash_file_, fuzzing::max_fuzz_input_bytes));
-    report_.interrupted = search::interrupted();
+    report_.interrupted = process::interrupted();
   }
 
-  [[nodiscard]] search::Verdict verdict() const {
-    if (report_.finding) return search::Verdict::failed;
-    return report_.interrupted ? search::Verdict::inconclusive : search::Verdict::passed;
+  [[nodiscard]] verdict::Verdict verdict() const {
+    if (report_.finding) return verdict::Verdict::failed;
+    return report_.interrupted ? verdict::Verdict::inconclusive : verdict::Verdict::passed;
   }
 
   [[nodiscard]] std::string text() const {
     std::string out = report_.finding ? text_of(*report_.finding) : "";
     if (!crash_file_.empty()) {
-      return out + fmt::format("{}: {} on {}\n", target_, search::name_of(verdict()),
+      return out + fmt::format("{}: {} on {}\n", target_, verdict::name_of(verdict()),
                                fields::printable(crash_file_));
     }
     return out + fmt::format("{}: {}{}; {} runs in {:.1f} s, seed {}\n", target_,
-                             search::name_of(verdict()),
+                             verdict::name_of(verdict()),
                              report_.interrupted ? " (interrupted)" : "", report_.runs,
                              report_.seconds, options_.seed);
   }
@@ -145,14 +146,14 @@ class FuzzCommand final : public Command {
     }
     return out + fmt::format("  {}\nKept in {}\nRun it again with:\n  {} {}\n\n",
                              fields::spell(finding.input), fields::printable(kept_at_),
-                             search::shell_word(options_.program),
-                             search::shell_word(std::filesystem::absolute(kept_at_).string()));
+                             verdict::shell_word(options_.program),
+                             verdict::shell_word(std::filesystem::absolute(kept_at_).string()));
   }
 
   [[nodiscard]] Json json() const {
     Json json;
     json["target"] = target_;
-    json["verdict"] = search::name_of(verdict());
+    json["verdict"] = verdict::name_of(verdict());
     json["seed"] = options_.seed;
     json["runs"] = report_.runs;
     json["seconds"] = report_.seconds;
@@ -174,7 +175,7 @@ class FuzzCommand final : public Command {
   std::string corpus_ = "corpus";
   std::string crash_file_;
   fuzzing::FuzzOptions options_;
-  search::CampaignOptions campaign_;
+  campaign::CampaignOptions campaign_;
   ProgressLine progress_;
   Output output_;
   JunitFile junit_;

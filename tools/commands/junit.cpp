@@ -49,11 +49,11 @@ void JunitFile::write() const {
     set_attribute(item, "name", test.name);
     set_attribute(item, "time", fmt::format("{:.3f}", test.seconds));
 
-    const bool failed = test.verdict == search::Verdict::failed;
-    if (test.verdict != search::Verdict::passed) {
+    const bool failed = test.verdict == verdict::Verdict::failed;
+    if (test.verdict != verdict::Verdict::passed) {
       count_one(suite, failed ? "failures" : "errors");
       item = item.append_child(failed ? "failure" : "error");
-      set_attribute(item, "type", std::string(search::name_of(test.verdict)));
+      set_attribute(item, "type", std::string(verdict::name_of(test.verdict)));
       set_attribute(item, "message", test.message);
     } else if (!test.details.empty()) {
       item = item.append_child("system-out");

@@ -3,7 +3,7 @@
 #include <array>
 #include <set>
 
-#include <simcheck/properties/search/sandbox.hpp>
+#include <simcheck/properties/search/campaign/sandbox.hpp>
 #include <simcheck/tools/commands/report.hpp>
 
 namespace simcheck::detail::commands {
@@ -12,9 +12,10 @@ namespace {
 /// A model's properties by kind. They are stated in code, so only running it can find them.
 using PropertyNames = std::array<std::set<std::string>, 4>;
 
-PropertyNames properties_of(const search::Model& model, search::Sandbox& sandbox) {
+PropertyNames properties_of(const registry::Model& model, campaign::Sandbox& sandbox) {
   PropertyNames names;
-  const model::Tally tally = sandbox.survey({{model.name}}).value_or(model::Tally());
+  const model::Tally tally =
+      sandbox.ask(campaign::SurveyRequest{{model.name}}).value_or(model::Tally());
   for (std::size_t kind = 0; kind < names.size(); ++kind) {
     for (const auto& [name, count] : tally.properties[kind]) names[kind].insert(name.text());
   }
@@ -24,7 +25,7 @@ PropertyNames properties_of(const search::Model& model, search::Sandbox& sandbox
   return names;
 }
 
-Json listing_json(const search::Model& model, const PropertyNames& names) {
+Json listing_json(const registry::Model& model, const PropertyNames& names) {
   std::set<std::string> all;
   Json by_kind;
   for (std::size_t kind = 0; kind < names.size(); ++kind) {
@@ -57,7 +58,7 @@ std::string wrapped_row(std::string_view label, const Items& items) {
   return text + '\n';
 }
 
-std::string listing_text(const search::Model& model, const PropertyNames& names) {
+std::string listing_text(const registry::Model& model, const PropertyNames& names) {
   std::vector<std::string> parameters;
   parameters.reserve(model.type->default_plan.items.size());
   for (const Value& field : model.type->default_plan.items) {
@@ -80,11 +81,11 @@ class ListCommand final : public Command {
   }
 
   Exit run() override {
-    search::ForkServer server;
-    search::Sandbox sandbox(server);
+    process::ForkServer server;
+    campaign::Sandbox sandbox(server);
     Json all = Json::array();
     std::vector<std::string> texts;
-    for (const search::Model* model : search::models_named(names_)) {
+    for (const registry::Model* model : registry::models_named(names_)) {
       const PropertyNames names = properties_of(*model, sandbox);
       all.push_back(listing_json(*model, names));
       texts.push_back(listing_text(*model, names));

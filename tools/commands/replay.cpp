@@ -3,8 +3,8 @@
 #include <csignal>
 
 #include <simcheck/core/systems/queue/simlab.hpp>
-#include <simcheck/properties/search/regression.hpp>
-#include <simcheck/properties/search/runs.hpp>
+#include <simcheck/properties/search/campaign/replays.hpp>
+#include <simcheck/properties/search/corpus/regression.hpp>
 #include <simcheck/tools/commands/documents.hpp>
 #include <simcheck/tools/commands/telling.hpp>
 
@@ -19,7 +19,7 @@ class Breakpoint final : public run::Watcher {
   void before_step(run::Run& run) override {
     if (run.events() != step_) return;
     const std::string action = fields::printable(run.steps().back().action.text());
-    if (!search::under_debugger()) {
+    if (!process::under_debugger()) {
       fmt::print(stderr, "simcheck: no debugger to stop before step {}, {}; try gdb --args\n",
                  step_, action);
       return;
@@ -41,7 +41,7 @@ struct Conclusion {
 Conclusion conclude(const run::Record& record, const run::Outcome& outcome, bool bug_changed) {
   const std::string divergence =
       outcome.skipped.empty() ? ""
-                              : "The replay " + search::describe_divergence(record, outcome) + ".";
+                              : "The replay " + corpus::describe_divergence(record, outcome) + ".";
   if (const std::optional<model::Failure>& failure = outcome.record.failure) {
     std::string text = divergence;
     if (record.failure && !record.failure->is_like(*failure)) {
@@ -76,14 +76,14 @@ class ReplayCommand final : public Command {
     const Document document(path_);
     if (document.is_simlab()) return print_simlab(document.parse(simlab::replay), output_);
     run::Record record = document.record();
-    const search::Model& model = search::model_named(record.setup.model);
+    const registry::Model& model = registry::model_named(record.setup.model);
     const std::string recorded_bug = record.setup.bug;
-    if (!bug_.empty()) record.setup.bug = search::bug_named(model, bug_);
+    if (!bug_.empty()) record.setup.bug = registry::bug_named(model, bug_);
 
-    const search::Stopwatch watch;
-    const bool fatal = record.failure && search::is_fatal(*record.failure);
+    const process::Stopwatch watch;
+    const bool fatal = record.failure && process::is_fatal(*record.failure);
     auto [outcome, telling] =
-        fatal && !search::under_debugger() ? replay_in_worker(record) : replay_here(model, record);
+        fatal && !process::under_debugger() ? replay_in_worker(record) : replay_here(model, record);
     telling.seconds = watch.seconds();
 
     const Conclusion conclusion = conclude(record, outcome, record.setup.bug != recorded_bug);
@@ -93,21 +93,21 @@ class ReplayCommand final : public Command {
   }
 
  private:
-  [[nodiscard]] std::pair<run::Outcome, Telling> replay_here(const search::Model& model,
+  [[nodiscard]] std::pair<run::Outcome, Telling> replay_here(const registry::Model& model,
                                                              const run::Record& record) const {
     run::TraceRecorder recorder(with_states_);
     Breakpoint breakpoint(break_at_);
     run::RunOptions options = recorder.options();
     options.watchers.push_back(&breakpoint);
-    run::Outcome outcome = search::replay_for_failure(*model.type, record, std::move(options));
+    run::Outcome outcome = campaign::replay_for_failure(*model.type, record, std::move(options));
     Telling telling = Telling::of(outcome, recorder, recorder.tally(), output_);
     return {std::move(outcome), std::move(telling)};
   }
 
   /// A crash in this process would leave nobody to report it.
   [[nodiscard]] std::pair<run::Outcome, Telling> replay_in_worker(const run::Record& record) const {
-    search::ForkServer server;
-    search::Sandbox sandbox(server);
+    process::ForkServer server;
+    campaign::Sandbox sandbox(server);
     run::Outcome outcome = sandbox.replay({.record = record, .keep_passing_steps = true});
     run::TraceRecorder untold;
     Telling telling = Telling::of(outcome, untold, {}, output_);
@@ -124,7 +124,7 @@ class ReplayCommand final : public Command {
     }
     Json json = telling.json();
     if (conclusion.exit == Exit::inconclusive)
-      json["verdict"] = search::name_of(search::Verdict::inconclusive);
+      json["verdict"] = verdict::name_of(verdict::Verdict::inconclusive);
     if (outcome.record.failure) json["failures"][0]["record"] = path_;
     json["exact"] = outcome.exact;
     json["skipped"] = Json::array();

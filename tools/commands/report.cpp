@@ -27,7 +27,7 @@ void print_json(const Json& json) {
   print(json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n');
 }
 
-Json json_of(const search::Finding& finding, const Output& output) {
+Json json_of(const verdict::Finding& finding, const Output& output) {
   const model::Failure& failure = finding.failure();
   Json json;
   json["property"] = failure.property;
@@ -49,9 +49,9 @@ Json json_of(const search::Finding& finding, const Output& output) {
   return json;
 }
 
-Json json_of(const std::vector<search::Finding>& findings, const Output& output) {
+Json json_of(const std::vector<verdict::Finding>& findings, const Output& output) {
   Json json = Json::array();
-  for (const search::Finding& finding : findings) json.push_back(json_of(finding, output));
+  for (const verdict::Finding& finding : findings) json.push_back(json_of(finding, output));
   return json;
 }
 
@@ -76,10 +76,10 @@ Json json_of(const Value& value) {
   return value.text.empty() ? json : Json{{value.text, json}};
 }
 
-Json json_of(const search::CampaignReport& report, const Output& output) {
+Json json_of(const campaign::CampaignReport& report, const Output& output) {
   Json json;
   json["model"] = report.model;
-  json["verdict"] = search::name_of(report.verdict);
+  json["verdict"] = verdict::name_of(report.verdict);
   json["seed"] = report.seed;
   json["runs"] = report.runs;
   json["events"] = report.events;
@@ -92,27 +92,32 @@ Json json_of(const search::CampaignReport& report, const Output& output) {
   json["faults"] = json_of(report.tally.faults);
   json["sometimes"] = json_of(report.tally.properties_of(PropertyKind::sometimes));
   json["counters"] = json_of(report.tally.counters);
-  json["doubts"] = report.doubts;
-  json["warnings"] = report.warnings;
+  add_assessment(json, report);
   return json;
 }
 
-JunitFile::Test test_of(std::string suite, const search::CampaignReport& report,
+void add_assessment(Json& json, const verdict::Assessment& assessment) {
+  json["doubts"] = assessment.doubts;
+  json["warnings"] = assessment.warnings;
+  json["assumptions"] = assessment.assumptions;
+}
+
+JunitFile::Test test_of(std::string suite, const campaign::CampaignReport& report,
                         const Output& output) {
   std::vector<std::string> reasons = report.doubts;
-  for (const search::Finding& finding : report.findings)
+  for (const verdict::Finding& finding : report.findings)
     reasons.push_back(finding.failure().property);
   return {std::move(suite),
           report.model,
           report.verdict,
           report.seconds,
           fmt::to_string(fmt::join(reasons, "; ")),
-          search::describe(report, output.wording())};
+          campaign::describe(report, output.wording())};
 }
 
-Exit exit_of(search::Verdict verdict) {
-  if (verdict == search::Verdict::passed) return Exit::passed;
-  return verdict == search::Verdict::failed ? Exit::failed : Exit::inconclusive;
+Exit exit_of(verdict::Verdict verdict) {
+  if (verdict == verdict::Verdict::passed) return Exit::passed;
+  return verdict == verdict::Verdict::failed ? Exit::failed : Exit::inconclusive;
 }
 
 Exit worse(Exit one, Exit other) {

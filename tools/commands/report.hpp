@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include <simcheck/properties/search/campaign/summary.hpp>
+#include <simcheck/properties/search/process/stopwatch.hpp>
 #include <simcheck/properties/search/stopwatch.hpp>
 #include <simcheck/properties/search/summary.hpp>
 #include <simcheck/tools/commands/command.hpp>
@@ -21,7 +23,7 @@ struct Output {
   bool no_trace = false;
 
   void declare(Arguments& arguments);
-  [[nodiscard]] search::Wording wording() const { return {.with_trace = !no_trace}; }
+  [[nodiscard]] verdict::Wording wording() const { return {.with_trace = !no_trace}; }
 };
 
 void print(std::string_view text);
@@ -30,13 +32,16 @@ void print(std::string_view text);
 void print_json(const Json& json);
 
 /// An item of `failures`.
-Json json_of(const search::Finding& finding, const Output& output);
-Json json_of(const std::vector<search::Finding>& findings, const Output& output);
-Json json_of(const search::CampaignReport& report, const Output& output);
+Json json_of(const verdict::Finding& finding, const Output& output);
+Json json_of(const std::vector<verdict::Finding>& findings, const Output& output);
+Json json_of(const campaign::CampaignReport& report, const Output& output);
+/// Adds the keys `doubts`, `warnings` and `assumptions`.
+void add_assessment(Json& json, const verdict::Assessment& assessment);
+
 Json json_of(const model::Counts& counts);
 Json json_of(const Value& value);
 
-Exit exit_of(search::Verdict verdict);
+Exit exit_of(verdict::Verdict verdict);
 
 /// A failure outranks bad input, which outranks a doubt.
 Exit worse(Exit one, Exit other);
@@ -50,7 +55,7 @@ class JunitFile {
   struct Test {
     std::string suite;
     std::string name;
-    search::Verdict verdict = search::Verdict::passed;
+    verdict::Verdict verdict = verdict::Verdict::passed;
     double seconds = 0;
     std::string message = {};
     std::string details = {};
@@ -68,7 +73,7 @@ class JunitFile {
   std::vector<Test> tests_;
 };
 
-JunitFile::Test test_of(std::string suite, const search::CampaignReport& report,
+JunitFile::Test test_of(std::string suite, const campaign::CampaignReport& report,
                         const Output& output);
 
 /// One line on standard error that rewrites itself, if that is a terminal.
@@ -89,7 +94,7 @@ class ProgressLine {
  private:
   bool on_terminal_;
   std::string shown_;
-  search::Stopwatch since_shown_;
+  process::Stopwatch since_shown_;
 };
 
 }  // namespace simcheck::detail::commands

@@ -3,7 +3,7 @@
 #include <simcheck/core/codec/files.hpp>
 #include <simcheck/core/codec/formats.hpp>
 #include <simcheck/core/systems/queue/simlab.hpp>
-#include <simcheck/properties/search/plans.hpp>
+#include <simcheck/properties/search/registry/plans.hpp>
 #include <simcheck/tools/commands/documents.hpp>
 #include <simcheck/tools/commands/telling.hpp>
 
@@ -20,7 +20,8 @@ Exit tell(const Telling& telling, const Output& output) {
 class CalmRun {
  public:
   CalmRun(const run::Setup& setup, const Output& output, bool keep_steps)
-      : output_(output), run_(*search::model_named(setup.model).type, setup, options(keep_steps)) {}
+      : output_(output),
+        run_(*registry::model_named(setup.model).type, setup, options(keep_steps)) {}
 
   void start() { run_.start(); }
 
@@ -53,7 +54,7 @@ class CalmRun {
   run::TraceRecorder recorder_;
   model::Tally tally_;
   run::Run run_;
-  search::Stopwatch watch_;
+  process::Stopwatch watch_;
   double seconds_ = 0;
 };
 
@@ -67,11 +68,11 @@ class PlanCommand final : public Command {
   }
 
   Exit run() override {
-    const search::Model& model = search::model_named(name_);
-    const search::Plans plans(model, settings_);
+    const registry::Model& model = registry::model_named(name_);
+    const registry::Plans plans(model, settings_);
     print(codec::write_plan(
-        {model.name, search::bug_named(model, bug_),
-         seed_ ? plans.generate(*seed_, search::Plans::full_size) : plans.standard()}));
+        {model.name, registry::bug_named(model, bug_),
+         seed_ ? plans.generate(*seed_, registry::Plans::full_size) : plans.standard()}));
     return Exit::passed;
   }
 
@@ -98,9 +99,9 @@ class RunCommand final : public Command {
     const Document document(path_);
     if (document.is_simlab()) return print_simlab(document.parse(simlab::run), output_);
     const run::Setup setup = document.plan();
-    const search::Model& model = search::model_named(setup.model);
+    const registry::Model& model = registry::model_named(setup.model);
     if (model.engine && !trace_) {
-      const search::Stopwatch watch;
+      const process::Stopwatch watch;
       Telling telling{model.name, document.parse([&](auto) { return model.engine(setup, jobs_); })};
       telling.seconds = watch.seconds();
       return tell(telling, output_);
@@ -163,12 +164,12 @@ class CheckpointCommand final : public Command {
       return keep(document.parse([&](auto text) { return simlab::checkpoint(text, steps); }));
     }
     const run::Setup setup = document.plan();
-    const model::ModelType& type = *search::model_named(setup.model).type;
+    const model::ModelType& type = *registry::model_named(setup.model).type;
     run::Run run(type, setup, {.recording = !type.saves_state});
     run.start();
     while (run.events() < steps && run.can_step()) run.step_calmly();
     if (run.failure()) {
-      fmt::print(stderr, "At step {}: {}", run.events(), search::describe(*run.failure()));
+      fmt::print(stderr, "At step {}: {}", run.events(), verdict::describe(*run.failure()));
       return Exit::failed;
     }
     if (run.events() < steps) {

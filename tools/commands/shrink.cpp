@@ -2,9 +2,9 @@
 
 #include <simcheck/core/codec/files.hpp>
 #include <simcheck/core/codec/formats.hpp>
-#include <simcheck/properties/search/interrupt.hpp>
-#include <simcheck/properties/search/investigation.hpp>
-#include <simcheck/properties/search/regression.hpp>
+#include <simcheck/properties/search/campaign/investigation.hpp>
+#include <simcheck/properties/search/corpus/regression.hpp>
+#include <simcheck/properties/search/process/interrupt.hpp>
 #include <simcheck/tools/commands/documents.hpp>
 
 namespace simcheck::detail::commands {
@@ -22,29 +22,29 @@ class ShrinkCommand final : public Command {
   Exit run() override {
     const run::Record record = Document(path_).record();
     if (!out_.empty()) require_new_file(out_);
-    search::ForkServer server;
-    search::catch_interrupts();
-    search::Sandbox sandbox(server);
+    process::ForkServer server;
+    process::catch_interrupts();
+    campaign::Sandbox sandbox(server);
     run::Outcome outcome = sandbox.replay({record});
     if (!outcome.record.failure) return report_no_failure(record, outcome);
 
     ProgressLine progress;
-    search::InvestigationOptions options{.progress = progress.callback()};
+    campaign::InvestigationOptions options{.progress = progress.callback()};
     options.shrink_seconds = seconds_.value_or(options.shrink_seconds);
-    auto [finding, others] = search::investigate(sandbox, std::move(outcome.record), options);
+    auto [finding, others] = campaign::investigate(sandbox, std::move(outcome.record), options);
     progress.clear();
     finding.record.known = record.known;
     if (!out_.empty() && !finding.nondeterministic) {
       codec::write_new_file(out_, codec::write_record(finding.record));
       finding.path = out_;
     }
-    std::vector<search::Finding> findings = {std::move(finding)};
+    std::vector<verdict::Finding> findings = {std::move(finding)};
     for (run::Record& other : others) {
-      search::Finding found = search::investigate(sandbox, std::move(other), options).finding;
+      verdict::Finding found = campaign::investigate(sandbox, std::move(other), options).finding;
       if (!found.nondeterministic) findings.push_back(std::move(found));
     }
     progress.clear();
-    report(record, search::Verdict::failed, findings);
+    report(record, verdict::Verdict::failed, findings);
     return Exit::failed;
   }
 
@@ -55,24 +55,24 @@ class ShrinkCommand final : public Command {
     fmt::print(
         stderr, "simcheck: {} does not fail, so there is nothing to shrink{}\n",
         fields::printable(path_),
-        diverged ? "; it " + fields::printable(search::describe_divergence(record, outcome)) : "");
-    const search::Verdict verdict =
-        diverged ? search::Verdict::inconclusive : search::Verdict::passed;
+        diverged ? "; it " + fields::printable(corpus::describe_divergence(record, outcome)) : "");
+    const verdict::Verdict verdict =
+        diverged ? verdict::Verdict::inconclusive : verdict::Verdict::passed;
     report(record, verdict, {});
     return exit_of(verdict);
   }
 
-  void report(const run::Record& record, search::Verdict verdict,
-              const std::vector<search::Finding>& findings) const {
+  void report(const run::Record& record, verdict::Verdict verdict,
+              const std::vector<verdict::Finding>& findings) const {
     if (output_.json) {
       print_json({{"model", record.setup.model},
-                  {"verdict", search::name_of(verdict)},
+                  {"verdict", verdict::name_of(verdict)},
                   {"failures", json_of(findings, output_)}});
       return;
     }
-    for (const search::Finding& finding : findings) {
+    for (const verdict::Finding& finding : findings) {
       if (&finding != findings.data()) print("\nShrinking also met this:\n");
-      print(search::describe(finding, output_.wording()));
+      print(verdict::describe(finding, output_.wording()));
     }
   }
 

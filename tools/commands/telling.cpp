@@ -66,7 +66,7 @@ Json Telling::json() const {
   Json json;
   json["model"] = model;
   json["verdict"] =
-      search::name_of(summary.failure ? search::Verdict::failed : search::Verdict::passed);
+      verdict::name_of(summary.failure ? verdict::Verdict::failed : verdict::Verdict::passed);
   json["events"] = summary.events;
   json["digest"] = fmt::format("{:016x}", summary.digest);
   json["seconds"] = seconds;
@@ -87,11 +87,11 @@ std::string Telling::text() const {
   text += fmt::format("{}{}: {} events, digest {:016x}\n", trace.empty() ? "" : "\n",
                       fields::printable(model), summary.events, summary.digest);
   if (!faults.empty())
-    text += fmt::format("  faults: {}\n", fields::printable(search::describe(faults)));
+    text += fmt::format("  faults: {}\n", fields::printable(verdict::describe(faults)));
   if (!summary.counters.empty()) {
-    text += fmt::format("  counters: {}\n", fields::printable(search::describe(summary.counters)));
+    text += fmt::format("  counters: {}\n", fields::printable(verdict::describe(summary.counters)));
   }
-  return summary.failure ? text + search::describe(*summary.failure) : text;
+  return summary.failure ? text + verdict::describe(*summary.failure) : text;
 }
 
 }  // namespace simcheck::detail::commands

@@ -10,7 +10,7 @@ namespace simcheck::detail::commands {
 /// One run, as `run`, `record`, `resume` and `replay` report it.
 struct Telling {
   std::string model;
-  search::RunSummary summary;
+  registry::RunSummary summary;
   model::Counts faults = {};
   double seconds = 0;
   std::string trace = {};

@@ -1,1 +1,1 @@
-simcheck_library(model_target PUBLIC simcheck::search)
+simcheck_library(model_target PUBLIC simcheck::fuzzing)

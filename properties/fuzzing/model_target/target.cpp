@@ -10,9 +10,11 @@
 #include <simcheck/core/codec/files.hpp>
 #include <simcheck/core/kernel/fields/scanner.hpp>
 #include <simcheck/properties/fuzzing/fuzzer.hpp>
-#include <simcheck/properties/search/guidance.hpp>
-#include <simcheck/properties/search/runs.hpp>
-#include <simcheck/properties/search/summary.hpp>
+#include <simcheck/properties/fuzzing/genome_run.hpp>
+#include <simcheck/properties/fuzzing/guidance.hpp>
+#include <simcheck/properties/search/campaign/runs.hpp>
+#include <simcheck/properties/search/campaign/summary.hpp>
+#include <simcheck/properties/search/verdict/known.hpp>
 
 namespace simcheck::detail::fuzzing {
 namespace {
@@ -32,13 +34,13 @@ std::uint8_t earliness(std::uint64_t step) {
 
 class ModelTarget {
  public:
-  explicit ModelTarget(search::Guidance guidance)
-      : known_(std::move(guidance.known)), runs_(guidance.recipe) {}
+  explicit ModelTarget(const Guidance& guidance)
+      : known_(guidance.config.known), runs_(guidance.config) {}
 
   void run(std::string_view input) {
     std::optional<std::size_t> frontier;
     const run::Outcome outcome =
-        runs_.follow(search::Genome::from_bytes(input), {.recording = false}, [&](run::Run& run) {
+        run_genome(runs_, Genome::from_bytes(input), {.recording = false}, [&](run::Run& run) {
           const std::size_t bucket =
               base::scramble(run.instance()->abstract_state()) % state_buckets;
           if (const std::uint8_t score = earliness(run.events()); score > best_scores_[bucket]) {
@@ -51,14 +53,13 @@ class ModelTarget {
     last_events_ = outcome.events;
 
     const std::optional<model::Failure>& failure = outcome.record.failure;
-    const auto is_like = [&](const model::Failure& known) { return known.is_like(*failure); };
-    if (!failure || std::ranges::any_of(known_, is_like)) return;
-    std::fputs(search::describe(*failure).c_str(), stderr);
+    if (!failure || verdict::is_excused(*failure, known_)) return;
+    std::fputs(verdict::describe(*failure).c_str(), stderr);
     std::abort();
   }
 
-  [[nodiscard]] search::Genome mutated(std::string_view input, Random random) const {
-    search::Genome genome = search::Genome::from_bytes(input);
+  [[nodiscard]] Genome mutated(std::string_view input, Random random) const {
+    Genome genome = Genome::from_bytes(input);
     // An input that is kept for the code that it covered has no frontier, so any step will do.
     const auto found = frontiers_.find(base::hash_bytes(input));
     genome.mutate(random, found != frontiers_.end()
@@ -69,7 +70,7 @@ class ModelTarget {
 
  private:
   std::vector<model::Failure> known_;
-  search::Runs runs_;
+  campaign::Runs runs_;
   std::array<std::uint8_t, state_buckets> best_scores_{};
   std::unordered_map<std::uint64_t, std::size_t> frontiers_;  // By the hash of an input.
   std::size_t last_events_ = 0;
@@ -78,22 +79,20 @@ class ModelTarget {
 std::optional<ModelTarget> target;
 
 /// Without the `fuzz` command's argument, it takes the program's first model as it is.
-search::Guidance guidance_in(const std::vector<std::string_view>& arguments) {
-  search::Guidance guidance{{search::all_models().at(0)->name}};
+Guidance guidance_in(const std::vector<std::string_view>& arguments) {
+  Guidance guidance{{registry::all_models().at(0)->name}};
   for (const std::string_view argument : arguments) {
-    if (!argument.starts_with(search::Guidance::flag)) continue;
-    from_value(fields::parse_value(argument.substr(search::Guidance::flag.size())), guidance);
+    if (!argument.starts_with(Guidance::flag)) continue;
+    from_value(fields::parse_value(argument.substr(Guidance::flag.size())), guidance);
   }
   return guidance;
 }
 
-void shrink_input(const search::Guidance& guidance) {
-  const search::Recipe& recipe = guidance.recipe;
-  const search::CampaignReport report = search::run_campaign(
-      recipe.model, {.bug = recipe.bug,
-                     .settings = recipe.settings,
-                     .runs = 0,
-                     .input = codec::read_file(guidance.input_file, max_fuzz_input_bytes)});
+void shrink_input(const Guidance& guidance) {
+  const campaign::Config& config = guidance.config;
+  campaign::CampaignOptions options{.bug = config.bug, .settings = config.settings, .runs = 0};
+  begin_with_input(options, codec::read_file(guidance.input_file, max_fuzz_input_bytes));
+  const campaign::CampaignReport report = campaign::run_campaign(config.model, options);
   codec::write_new_file(guidance.findings_file, show(report.findings));
 }
 
@@ -101,14 +100,14 @@ std::string_view text_of(const std::uint8_t* data, std::size_t size) {
   return {reinterpret_cast<const char*>(data), size};
 }
 
-std::size_t write_genome(const search::Genome& genome, std::uint8_t* out, std::size_t room) {
+std::size_t write_genome(const Genome& genome, std::uint8_t* out, std::size_t room) {
   return genome.bytes().copy(reinterpret_cast<char*>(out), room);
 }
 
 }  // namespace
 
 extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv) {
-  const search::Guidance guidance = guidance_in({*argv, *argv + *argc});
+  const Guidance guidance = guidance_in({*argv, *argv + *argc});
   if (!guidance.input_file.empty()) {
     shrink_input(guidance);
     std::_Exit(0);
@@ -131,9 +130,9 @@ extern "C" std::size_t LLVMFuzzerCustomCrossOver(const std::uint8_t* one, std::s
                                                  const std::uint8_t* other, std::size_t other_size,
                                                  std::uint8_t* out, std::size_t room,
                                                  unsigned seed) {
-  search::Genome genome = search::Genome::from_bytes(text_of(one, one_size));
+  Genome genome = Genome::from_bytes(text_of(one, one_size));
   Random random(seed);
-  genome.cross(search::Genome::from_bytes(text_of(other, other_size)), random);
+  genome.cross(Genome::from_bytes(text_of(other, other_size)), random);
   return write_genome(genome, out, room);
 }
 

@@ -4,8 +4,8 @@
 
 #include <cstdlib>
 
-#include <simcheck/properties/search/runs.hpp>
-#include <simcheck/properties/search/stopwatch.hpp>
+#include <simcheck/properties/search/campaign/runs.hpp>
+#include <simcheck/properties/search/process/stopwatch.hpp>
 
 int main(int argc, char** argv) {
   using namespace simcheck::detail;
@@ -14,12 +14,11 @@ int main(int argc, char** argv) {
     return 2;
   }
   const std::uint64_t count = std::strtoull(argv[1], nullptr, 10);
-  const search::Stopwatch watch;
-  const search::Runs runs({.model = "raft", .seed = 1});
-  search::Totals totals;
-  model::Heartbeat heartbeat{};
+  const process::Stopwatch watch;
+  const campaign::Runs runs({.model = "raft", .seed = 1});
+  campaign::Totals totals;
   for (std::uint64_t number = 0; number < count; ++number) {
-    if (runs.perform(number, totals, heartbeat)) return 1;
+    if (runs.perform(number, totals, {})) return 1;
   }
   fmt::print("{:.0f}\n", static_cast<double>(totals.events) / watch.seconds());
 }

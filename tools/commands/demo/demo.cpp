@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <simcheck/properties/search/plans.hpp>
+#include <simcheck/properties/search/registry/plans.hpp>
 #include <simcheck/tools/commands/telling.hpp>
 
 namespace simcheck::detail::commands {
@@ -47,12 +47,12 @@ class DemoCommand final : public Command {
     }
     const Performance performance = perform(ticks_, script(), output_);
     const Telling& telling = performance.telling;
-    search::Verdict verdict =
-        performance.ended ? search::Verdict::passed : search::Verdict::inconclusive;
-    if (telling.summary.failure) verdict = search::Verdict::failed;
+    verdict::Verdict verdict =
+        performance.ended ? verdict::Verdict::passed : verdict::Verdict::inconclusive;
+    if (telling.summary.failure) verdict = verdict::Verdict::failed;
     if (output_.json) {
       Json json = telling.json();
-      json["verdict"] = search::name_of(verdict);
+      json["verdict"] = verdict::name_of(verdict);
       json["seed"] = seed_;
       json["nodes"] = json_of(performance.nodes);
       print_json(json);
@@ -61,7 +61,7 @@ class DemoCommand final : public Command {
       for (const Value& node : performance.nodes.items) {
         print(fmt::format("  {} {}\n", node.key, fields::to_text(node)));
       }
-      if (verdict == search::Verdict::inconclusive)
+      if (verdict == verdict::Verdict::inconclusive)
         print(fmt::format("cut off at {} steps\n", max_steps));
     }
     return exit_of(verdict);
@@ -86,13 +86,13 @@ class DemoCommand final : public Command {
 
   [[nodiscard]] Performance perform(Ticks horizon, const std::string& script,
                                     const Output& output) const {
-    const search::Model& model = search::model_named("election");
-    const search::Plans plans(
+    const registry::Model& model = registry::model_named("election");
+    const registry::Plans plans(
         model, {fmt::format("nodes={}", nodes_), fmt::format("horizon={}", horizon),
                 fmt::format("max_steps={}", max_steps), "script=" + script, "timing=bounded",
                 "settle=0", "faults.crashes=0", "faults.pauses=0", "faults.partitions=0",
                 "faults.cuts=0", "faults.drops=0", "faults.duplicates=0", "faults.disk.crashes=0"});
-    const search::Stopwatch stopwatch;
+    const process::Stopwatch stopwatch;
     run::TraceRecorder recorder;
     model::Tally tally;
     run::RunOptions options =

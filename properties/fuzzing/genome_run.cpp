@@ -1,0 +1,51 @@
+#include <utility>
+
+#include <simcheck/properties/fuzzing/genome_run.hpp>
+#include <simcheck/properties/search/campaign/sandbox.hpp>
+
+namespace simcheck::detail::fuzzing {
+namespace {
+
+/// A worker's task: the run of one input, with a record.
+struct InputRequest {
+  using Reply = run::Outcome;
+
+  Reply perform(process::WorkerSide& worker) const {
+    const campaign::Runs runs(config);
+    const Genome genome = Genome::from_bytes(input);
+    run::Outcome outcome =
+        run_genome(runs, genome, worker.journalled_run_options(runs.setup(genome.plan)));
+    worker.check_for_leaks();
+    return campaign::without_passing_steps(std::move(outcome));
+  }
+
+  campaign::Config config;
+  std::string input;
+
+  SIMCHECK_FIELDS(config, input)
+};
+
+}  // namespace
+
+run::Outcome run_genome(const campaign::Runs& runs, const Genome& genome, run::RunOptions options,
+                        const std::function<void(run::Run&)>& after_step) {
+  Scheduler scheduler(genome.rates);
+  run::Run run(runs.type(), runs.setup(genome.plan), std::move(options));
+  run.start(&scheduler);
+  while (run.can_step()) {
+    scheduler.random() = Random(base::scramble(genome.gene(run.events())));
+    if (run.step_at_random(scheduler) && !run.failure() && after_step) after_step(run);
+  }
+  run.end_if_idle();
+  return outcome_of(run);
+}
+
+void begin_with_input(campaign::CampaignOptions& options, std::string input) {
+  options.first_run = [input = std::move(input)](campaign::Sandbox& sandbox,
+                                                 const campaign::Config& config) {
+    sandbox.refresh();
+    return sandbox.outcome_of(InputRequest{config, input}).record;
+  };
+}
+
+}  // namespace simcheck::detail::fuzzing

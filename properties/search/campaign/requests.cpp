@@ -1,0 +1,123 @@
+#include <algorithm>
+
+#include <simcheck/core/kernel/run/trace_recorder.hpp>
+#include <simcheck/properties/search/campaign/replays.hpp>
+#include <simcheck/properties/search/campaign/requests.hpp>
+#include <simcheck/properties/search/campaign/runs.hpp>
+#include <simcheck/properties/search/process/stopwatch.hpp>
+#include <simcheck/properties/search/verdict/known.hpp>
+
+namespace simcheck::detail::campaign {
+namespace {
+
+const model::ModelType& type_of(const run::Record& record) {
+  return *registry::model_named(record.setup.model).type;
+}
+
+}  // namespace
+
+run::Outcome without_passing_steps(run::Outcome outcome) {
+  if (!outcome.record.failure) outcome.record.steps.clear();
+  return outcome;
+}
+
+BatchRequest::Reply BatchRequest::perform(process::WorkerSide& worker) const {
+  const Runs runs(config);
+  Reply reply;
+  for (std::uint64_t i = 0; i < count && !reply.failure && !worker.should_stop(); ++i) {
+    const std::uint64_t number = first + (i * stride);
+    worker.announce_run(number);
+    std::optional<model::Failure> failure =
+        runs.perform(number, reply.totals, worker.run_options());
+    if (leaks == LeakCheck::each_run && process::heap_has_grown()) worker.check_for_leaks();
+    if (!failure) continue;
+    const auto is_like = [&](const model::Failure& old) { return old.is_like(*failure); };
+    if (verdict::is_excused(*failure, config.known)) {
+      ++reply.totals.known_runs;
+    } else if (std::ranges::none_of(seen, is_like)) {
+      reply.failure = std::move(failure);
+    }
+  }
+  if (leaks == LeakCheck::afterwards) worker.check_for_leaks();
+  reply.totals.real_threads = process::other_threads_ran();
+  return reply;
+}
+
+run::Outcome RerunRequest::perform(process::WorkerSide& worker) const {
+  const Runs runs(config);
+  run::Outcome outcome = runs.record(run, worker.journalled_run_options(runs.setup(run)));
+  if (leaks) worker.check_for_leaks();
+  return without_passing_steps(std::move(outcome));
+}
+
+run::Outcome ReplayRequest::perform(process::WorkerSide& worker) const {
+  run::RunOptions options =
+      journal ? worker.journalled_run_options(record.setup) : worker.run_options();
+  options.max_steps = max_steps;
+  run::Outcome outcome = replay_for_failure(type_of(record), record, std::move(options));
+  if (record.failure && record.failure->property == process::leak_property) {
+    worker.check_for_leaks();
+  }
+  return keep_passing_steps ? outcome : without_passing_steps(std::move(outcome));
+}
+
+run::Outcome VaryRequest::perform(process::WorkerSide& worker) const {
+  return without_passing_steps(
+      search_around(type_of(record), record, worker.journalled_run_options(record.setup)));
+}
+
+shrink::Shrunk ShrinkRequest::perform(process::WorkerSide& worker) const {
+  const registry::Model& model = registry::model_named(record.setup.model);
+  const shrink::Runner runner =
+      candidate_runner(*model.type, known, [&](const run::Record& candidate, auto max_steps) {
+        run::RunOptions options = worker.run_options();
+        options.max_steps = max_steps;
+        return replay_for_failure(*model.type, candidate, std::move(options)).record;
+      });
+  const process::Stopwatch watch;
+  model::Heartbeat& heartbeat = worker.attach_thread(0);
+  return shrink::shrink(record, registry::Plans(model, settings).shape(), runner, [&] {
+    model::beat(heartbeat);
+    return worker.should_stop() || watch.seconds() > seconds;
+  });
+}
+
+std::string TraceRequest::perform(process::WorkerSide& worker) const {
+  run::TraceRecorder recorder(with_states);
+  run::RunOptions options = recorder.options();
+  options.heartbeat = worker.run_options().heartbeat;
+  options.max_steps = record.steps.size() - (without_last_step && !record.steps.empty() ? 1 : 0);
+  replay(type_of(record), record, std::move(options));
+  return run::trace_text(record, recorder.step_traces());
+}
+
+model::Tally SurveyRequest::perform(process::WorkerSide& worker) const {
+  // The examples state all their properties within a tenth of these. The limit on time is for
+  // models whose runs start real programs.
+  constexpr std::uint64_t most_runs = 100;
+  constexpr std::uint64_t most_events = 50'000;
+  constexpr double most_seconds = 3;
+  const auto listing_options = [&worker] {
+    run::RunOptions options = worker.run_options();
+    options.listing = true;
+    return options;
+  };
+  Totals totals;
+  if (record) {
+    run::RunOptions options = listing_options();
+    options.tally = &totals.tally;
+    replay(type_of(*record), *record, std::move(options));
+  }
+  const Runs runs(config);
+  const process::Stopwatch watch;
+  while (totals.runs < most_runs && totals.events < most_events && totals.planless_runs < 2 &&
+         watch.seconds() < most_seconds) {
+    // The largest plans go first, since they state the most.
+    if (const auto failure = runs.perform(most_runs - totals.runs, totals, listing_options())) {
+      totals.tally.properties_of(PropertyKind::always)[Word::intern(failure->property)];
+    }
+  }
+  return totals.tally;
+}
+
+}  // namespace simcheck::detail::campaign

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <simcheck/core/kernel/run/run.hpp>
+#include <simcheck/properties/search/process/channel.hpp>
+
+namespace simcheck::detail::process {
+
+/// Writes each step down before it is taken, so that a crash cannot take the record with it.
+class Journal final : public run::Watcher {
+ public:
+  explicit Journal(const MemoryFile& file) : file_(&file) {}
+
+  /// For a crash before the run's start is complete.
+  void begin(const run::Setup& setup);
+
+  void before_step(run::Run& run) override;
+  void during_step(run::Run& run) override;
+  void after_step(run::Run& run) override;
+
+  /// The set-up and steps of the last run that was written to the file.
+  static run::Record read(const MemoryFile& file);
+
+ private:
+  const MemoryFile* file_;
+  std::size_t choices_written_ = 0;  // Of the step in progress.
+};
+
+}  // namespace simcheck::detail::process

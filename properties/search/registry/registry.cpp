@@ -1,0 +1,100 @@
+#include <fmt/ranges.h>
+
+#include <map>
+#include <stdexcept>
+
+#include <simcheck/core/kernel/base/errors.hpp>
+#include <simcheck/properties/search/registry/registry.hpp>
+
+namespace simcheck {
+namespace detail::registry {
+namespace {
+
+std::map<std::string, Model, std::less<>>& registry() {
+  static std::map<std::string, Model, std::less<>> models;
+  return models;
+}
+
+std::string unknown_model(std::string_view name) {
+  std::vector<std::string> names;
+  for (const Model* model : all_models()) names.push_back(model->name);
+  return fmt::format("unknown model {}: this program has {}", fields::excerpt(name),
+                     names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", ")));
+}
+
+}  // namespace
+
+Model& add_model(std::string_view name, const model::ModelType& type) {
+  if (name.empty() || find_model(name) != nullptr) {
+    throw std::logic_error(
+        fmt::format("simcheck: the model name {} is empty or taken", fields::excerpt(name)));
+  }
+  Model& model = registry()[std::string(name)];
+  model.name = name;
+  model.type = &type;
+  return model;
+}
+
+std::vector<const Model*> all_models() {
+  std::vector<const Model*> models;
+  for (const auto& [name, model] : registry()) models.push_back(&model);
+  return models;
+}
+
+const Model* find_model(std::string_view name) {
+  for (const auto& [known, model] : registry()) {
+    if (fields::equal_ignoring_case(known, name)) return &model;
+  }
+  return nullptr;
+}
+
+const Model& model_named(std::string_view name) {
+  const Model* model = find_model(name);
+  if (model == nullptr) throw base::UsageError(unknown_model(name));
+  return *model;
+}
+
+std::vector<const Model*> models_named(const std::vector<std::string>& names) {
+  std::vector<const Model*> models;
+  models.reserve(names.size());
+  for (const std::string& name : names) models.push_back(&model_named(name));
+  return names.empty() ? all_models() : models;
+}
+
+std::string bug_named(const Model& model, std::string_view name) {
+  try {
+    const std::size_t bug = model.type->bug_number(name);
+    return bug == 0 ? "" : model.type->bugs[bug - 1];
+  } catch (const InputError& error) {
+    throw base::UsageError(fmt::format("{}: {}", model.name, error.cause()));
+  }
+}
+
+const Model& resolve(run::Setup& setup) {
+  const Model* model = find_model(setup.model);
+  if (model == nullptr) throw InputError(unknown_model(setup.model));
+  const std::size_t bug = model->type->bug_number(setup.bug);
+  setup.model = model->name;
+  setup.bug = bug == 0 ? "" : model->type->bugs[bug - 1];
+  setup.plan = model->type->complete_plan(setup.plan);
+  return *model;
+}
+
+}  // namespace detail::registry
+
+Registration& Registration::summary(std::string text) {
+  model_->summary = std::move(text);
+  return *this;
+}
+
+Registration& Registration::plans(PlanSource source) {
+  model_->plans = std::move(source);
+  return *this;
+}
+
+Registration& Registration::thorough() {
+  model_->thorough = true;
+  return *this;
+}
+
+}  // namespace simcheck

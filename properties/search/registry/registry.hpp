@@ -1,0 +1,106 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <simcheck/core/kernel/explorable/stepper.hpp>
+#include <simcheck/core/kernel/model/typed_instance.hpp>
+#include <simcheck/core/kernel/run/record.hpp>
+
+/// Makes a model known to every command and search. Options may follow:
+///
+///     SIMCHECK_MODEL(Raft, "raft").summary("Leader election and log replication");
+#define SIMCHECK_MODEL(Type, name)                                                                 \
+  [[maybe_unused]] static const ::simcheck::Registration SIMCHECK_DETAIL_UNIQUE(simcheck_model_) = \
+      ::simcheck::detail::registry::register_model<Type>(name)
+
+#define SIMCHECK_DETAIL_UNIQUE(prefix) SIMCHECK_DETAIL_JOIN(prefix, __COUNTER__)
+#define SIMCHECK_DETAIL_JOIN(left, right) SIMCHECK_DETAIL_PASTE(left, right)
+#define SIMCHECK_DETAIL_PASTE(left, right) left##right
+
+namespace simcheck {
+
+/// Makes the plan of one run from a seed and a size from 0 to 100, or nothing if it gave up.
+using PlanSource = std::function<std::optional<Value>(std::uint64_t seed, int size)>;
+
+namespace detail::registry {
+
+/// What a calm run comes to.
+struct RunSummary {
+  std::uint64_t events = 0;
+  std::uint64_t digest = 0;
+  std::optional<model::Failure> failure;
+  model::Counts counters;
+};
+
+/// A model's own way to do `run`. With `jobs`, it runs on that many threads.
+using OwnEngine = std::function<RunSummary(const run::Setup&, std::optional<unsigned> jobs)>;
+
+struct Model {
+  std::string name;
+  std::string summary;
+  const model::ModelType* type = nullptr;
+  explorable::Explorable explorable;
+  PlanSource plans;  // Empty if plans are generated from the field list.
+  bool thorough = false;
+  OwnEngine engine;  // Empty for most models.
+};
+
+/// The result stays where it is until the program ends.
+Model& add_model(std::string_view name, const model::ModelType& type);
+
+/// In order of name.
+std::vector<const Model*> all_models();
+
+/// Ignores letter case. Null if there is no such model.
+const Model* find_model(std::string_view name);
+
+/// For a name that the user typed: throws UsageError, listing the models.
+const Model& model_named(std::string_view name);
+
+/// The same for each name. No name means all models.
+std::vector<const Model*> models_named(const std::vector<std::string>& names);
+
+/// For a planted bug that the user typed: its own spelling, or empty for none. Throws UsageError.
+std::string bug_named(const Model& model, std::string_view name);
+
+/// For a set-up read from a file: finds its model, and puts its names and plan in canonical form.
+/// Throws InputError if the model, the bug or the plan is wrong.
+const Model& resolve(run::Setup& setup);
+
+}  // namespace detail::registry
+
+/// The options of SIMCHECK_MODEL.
+class Registration {
+ public:
+  explicit Registration(detail::registry::Model& model) : model_(&model) {}
+
+  /// One line for `list`.
+  Registration& summary(std::string text);
+
+  /// Replaces the generator that the plan's field list gives; see <simcheck/rapidcheck.hpp>.
+  Registration& plans(PlanSource source);
+
+  /// Checks snapshot round-trip and replay equality in every run, not in a sample.
+  Registration& thorough();
+
+ private:
+  detail::registry::Model* model_;
+};
+
+namespace detail::registry {
+
+template <class M>
+Registration register_model(std::string_view name, OwnEngine engine = {}) {
+  Model& model = add_model(name, model::model_type<M>());
+  model.engine = std::move(engine);
+  model.explorable = explorable::describe_explorable<M>();
+  return Registration(model);
+}
+
+}  // namespace detail::registry
+}  // namespace simcheck
