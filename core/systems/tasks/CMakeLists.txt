@@ -1,4 +1,4 @@
-simcheck_library(tasks PUBLIC simcheck::kernel)
+simcheck_library(tasks PUBLIC simcheck::kernel simcheck::scheduling)
 simcheck_tests(tasks simcheck::tasks)
 
 simcheck_expect_refusal(refused/awaits.cpp FOREIGN_AWAITABLE "would leave the simulation")

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include <simcheck/core/kernel/base/assert.hpp>
 #include <simcheck/core/systems/tasks/executor.hpp>
 #include <simcheck/core/systems/tasks/findings.hpp>
 
@@ -14,31 +15,33 @@ std::uint32_t step_number() {
   return model::CurrentStep::active != nullptr ? model::CurrentStep::active->number() : 0;
 }
 
-void pop(Fiber& fiber) { std::exchange(fiber.top, fiber.top->caller)->handle.destroy(); }
+void pop(SpawnedTask& task) { std::exchange(task.top, task.top->caller)->handle.destroy(); }
 
-void unwind(Fiber& fiber) {
-  fiber.operation = nullptr;
-  while (fiber.top != nullptr && fiber.top->depth > fiber.frames_to_keep) pop(fiber);
-  fiber.frames_to_keep = Fiber::every_frame;
+void unwind(SpawnedTask& task) {
+  task.operation = nullptr;
+  while (task.top != nullptr && task.top->depth > task.frames_to_keep) pop(task);
+  task.frames_to_keep = SpawnedTask::every_frame;
 }
 
 /// Several executors may share a trace, and their tasks' names.
-std::uint64_t span_of(const Fiber& fiber) {
-  const Word lane = fiber.executor->lane_of(fiber);
-  return base::combine(base::combine(lane.key(), fiber.name.key()), fiber.ready_since);
+std::uint64_t span_of(const SpawnedTask& task) {
+  const Word actor = task.executor->lane_of(task);
+  return base::combine(base::combine(actor.key(), task.name.key()), task.ready_since);
 }
 
 /// The trampoline: runs calls and returns until an operation is awaited or no frame is left.
-void resume(Fiber& fiber) {
-  fiber.operation = nullptr;
-  while (fiber.top != nullptr && fiber.operation == nullptr) {
-    const std::coroutine_handle<> handle = fiber.top->handle;
+void resume(SpawnedTask& task) {
+  task.operation = nullptr;
+  while (task.top != nullptr && task.operation == nullptr) {
+    const std::coroutine_handle<> handle = task.top->handle;
     handle.resume();
-    if (handle.done()) pop(fiber);
+    if (handle.done()) pop(task);
   }
 }
 
-bool has_unclaimed_exception(const Fiber& fiber) { return fiber.slot->exception && !fiber.claimed; }
+bool has_unclaimed_exception(const SpawnedTask& task) {
+  return task.slot->exception && !task.claimed;
+}
 
 }  // namespace
 
@@ -55,141 +58,164 @@ Word Executor::numbered_name(const std::string& stem, std::uint32_t first) {
   const Word stem_word = Word::intern(stem);
   note_write(stem_word.key());
   while (true) {
-    const Word name(stem_word, first + name_uses_[stem_word]++);
-    if (name_uses_[name]++ == 0) return name;
+    const Word name(stem_word, first + names_[stem_word].uses++);
+    if (names_[name].uses++ == 0) return name;
   }
 }
 
-void Executor::launch(std::shared_ptr<Fiber> fiber, Word name) {
+void Executor::launch(std::shared_ptr<SpawnedTask> task, Word name) {
   if (name.empty()) throw std::invalid_argument("simcheck: a task needs a name");
   note_write(name.key());
-  admit(std::move(fiber), name_uses_[name]++ == 0 ? name : numbered_name(name.text() + '.', 2));
+  admit(std::move(task), names_[name].uses++ == 0 ? name : numbered_name(name.text() + '.', 2));
 }
 
-void Executor::launch_branch(std::shared_ptr<Fiber> fiber, const Fiber& parent) {
+void Executor::launch_branch(std::shared_ptr<SpawnedTask> task, const SpawnedTask& parent) {
   std::string stem = parent.name.text();
   if (stem.size() > longest_branch_name) stem.resize(std::min(stem.size(), stem.rfind('/')));
-  admit(std::move(fiber), numbered_name(stem + '/', 1));
+  admit(std::move(task), numbered_name(stem + '/', 1));
 }
 
-void Executor::admit(std::shared_ptr<Fiber> fiber, Word name) {
-  Fiber& born = *fiber;
-  born.self = std::move(fiber);
+void Executor::admit(std::shared_ptr<SpawnedTask> task, Word name) {
+  SpawnedTask& born = *task;
+  SIMCHECK_ASSERT(born.state == SpawnedTask::State::unborn);
+  ready_by_number_.resize(std::max<std::size_t>(ready_by_number_.size(), 1) + 1);
+  born.number = static_cast<std::uint32_t>(ready_by_number_.size() - 1);
+  names_[name].task = born.number;
+  born.self = std::move(task);
   born.name = name;
   born.executor = this;
-  born.state = Fiber::State::living;
+  born.state = SpawnedTask::State::living;
   living_.move_to_back(born);
   note_write(born.turn_object());
   make_ready(born);
   narrate("spawns", name);
 }
 
-void Executor::make_ready(Fiber& fiber) {
-  fiber.ready_index = static_cast<std::uint32_t>(ready_.size());
-  fiber.ready_since = step_number();
-  ready_.push_back(&fiber);
-  ready_in_order_.move_to_back(fiber);
+void Executor::make_ready(SpawnedTask& task) {
+  task.ready_index = static_cast<std::uint32_t>(ready_.size());
+  task.ready_since = step_number();
+  ready_.push_back(&task);
+  ready_by_number_[task.number] = &task;
+  feed_.note_change(task.number);
+  ready_in_order_.move_to_back(task);
 }
 
-void Executor::make_unready(Fiber& fiber) {
-  ready_[fiber.ready_index] = ready_.back();
-  ready_.back()->ready_index = fiber.ready_index;
+void Executor::make_unready(SpawnedTask& task) {
+  SIMCHECK_ASSERT(task.ready() && ready_[task.ready_index] == &task);
+  ready_by_number_[task.number] = nullptr;
+  feed_.note_change(task.number);
+  ready_[task.ready_index] = ready_.back();
+  ready_.back()->ready_index = task.ready_index;
   ready_.pop_back();
-  fiber.Link<Ready>::unlink();
+  task.Link<Ready>::unlink();
 }
 
-void Executor::wake(Fiber& fiber) {
-  note_write(fiber.turn_object());
-  if (fiber.ready()) return;
-  if (Trace* trace = current_trace()) trace->end(span_of(fiber));
-  make_ready(fiber);
+void Executor::wake(SpawnedTask& task) {
+  note_write(task.turn_object());
+  if (task.ready()) return;
+  if (Trace* trace = current_trace()) trace->end(span_of(task));
+  make_ready(task);
 }
 
-void Executor::block(Fiber& fiber) {
-  make_unready(fiber);
+void Executor::block(SpawnedTask& task) {
+  make_unready(task);
   if (Trace* trace = current_trace()) {
-    const Word lane = lane_of(fiber);
-    trace->begin(span_of(fiber), lane,
-                 fmt::format("{}wait for {}{}", lane == fiber.name ? "" : fiber.name.text() + "'s ",
-                             fiber.operation->awaited(), place_of(fiber)));
+    const Word actor = lane_of(task);
+    trace->begin(span_of(task), actor,
+                 fmt::format("{}wait for {}{}", actor == task.name ? "" : task.name.text() + "'s ",
+                             task.operation->awaited(), place_of(task)));
   }
 }
 
-void Executor::interrupt(Fiber& fiber, std::uint32_t frames_to_keep) {
-  fiber.frames_to_keep = std::min(fiber.frames_to_keep, frames_to_keep);
-  wake(fiber);
+void Executor::interrupt(SpawnedTask& task, std::uint32_t frames_to_keep) {
+  task.frames_to_keep = std::min(task.frames_to_keep, frames_to_keep);
+  wake(task);
 }
 
-bool Executor::run(Fiber& fiber) {
+bool Executor::run(SpawnedTask& task) {
+  SIMCHECK_ASSERT(task.ready() && running_ == nullptr && active == this);
   Step& step = *model::CurrentStep::active;
-  step.reads(fiber.turn_object());
-  fiber.ready_since = step.number();
-  ready_in_order_.move_to_back(fiber);
+  step.reads(task.turn_object());
+  task.ready_since = step.number();
+  ready_in_order_.move_to_back(task);
 
-  running_ = &fiber;
-  const bool still_ready = take_turn(fiber);
+  running_ = &task;
+  const bool still_ready = take_turn(task);
   running_ = nullptr;
   if (still_ready && step.trace() != nullptr) [[unlikely]] {
-    const std::string place = place_of(fiber);
+    const std::string place = place_of(task);
     if (!place.empty()) step.trace()->log("pauses" + place);
   }
   return still_ready;
 }
 
-bool Executor::take_turn(Fiber& fiber) {
-  Operation* const operation = fiber.operation;
+bool Executor::take_turn(SpawnedTask& task) {
+  Operation* const operation = task.operation;
   if (operation != nullptr &&
-      !(fiber.interrupted() ? operation->abandon(fiber) : operation->attempt(fiber))) {
-    block(fiber);
+      !(task.interrupted() ? operation->abandon(task) : operation->attempt(task))) {
+    if (std::exchange(task.retries, false)) return true;
+    block(task);
     return false;
   }
-  if (fiber.interrupted()) [[unlikely]] {
-    unwind(fiber);
-    if (fiber.top == nullptr) {
-      retire(fiber, Fiber::State::cancelled);
+  if (task.interrupted()) [[unlikely]] {
+    unwind(task);
+    if (task.top == nullptr) {
+      retire(task, SpawnedTask::State::cancelled);
       return false;
     }
-    if (Trace* trace = current_trace()) trace->log("times out" + place_of(fiber));
+    if (Trace* trace = current_trace()) trace->log("times out" + place_of(task));
   }
-  resume(fiber);
-  if (fiber.top != nullptr) return fiber.ready();
-  retire(fiber, Fiber::State::ended);
+  resume(task);
+  if (task.top != nullptr) return task.ready();
+  retire(task, SpawnedTask::State::ended);
   return false;
 }
 
-void Executor::retire(Fiber& fiber, Fiber::State state) {
-  const std::shared_ptr<Fiber> keep = std::move(fiber.self);
-  fiber.state = state;
-  fiber.Link<Living>::unlink();
-  make_unready(fiber);
-  note_write(fiber.end_object());
-  if (Trace* trace = current_trace()) trace->log(ending_of(fiber));
+void Executor::retire(SpawnedTask& task, SpawnedTask::State state) {
+  const std::shared_ptr<SpawnedTask> keep = std::move(task.self);
+  task.state = state;
+  task.Link<Living>::unlink();
+  make_unready(task);
+  note_write(task.end_object());
+  if (Trace* trace = current_trace()) trace->log(ending_of(task));
 
-  if (has_unclaimed_exception(fiber)) {
-    if (fiber.detached) {
-      report_exception(fiber);
+  if (has_unclaimed_exception(task)) {
+    if (task.detached) {
+      report_exception(task);
     } else {
       throwers_.push_back(keep);
     }
   }
-  if (!fiber.held.empty()) report_leaked_lock(fiber);
-  fiber.held.clear();
-  if (fiber.observer != nullptr) std::exchange(fiber.observer, nullptr)->notice_end(fiber);
+  if (!task.held.empty()) report_leaked_lock(task);
+  task.held.clear();
+  if (task.observer != nullptr) std::exchange(task.observer, nullptr)->notice_end(task);
+}
+
+void Executor::verify() const {
+  std::size_t ready_tasks = 0;
+  for (const SpawnedTask& task : living_) {
+    SIMCHECK_ASSERT(task.living() && task.executor == this);
+    SIMCHECK_ASSERT(ready_by_number_[task.number] == (task.ready() ? &task : nullptr));
+    if (!task.ready()) continue;
+    ++ready_tasks;
+    SIMCHECK_ASSERT(task.ready_index < ready_.size() && ready_[task.ready_index] == &task);
+  }
+  SIMCHECK_ASSERT(ready_tasks == ready_.size());
 }
 
 void Executor::report_unclaimed_exceptions() const {
-  for (const std::shared_ptr<Fiber>& fiber : throwers_) {
-    if (has_unclaimed_exception(*fiber)) report_exception(*fiber);
+  for (const std::shared_ptr<SpawnedTask>& task : throwers_) {
+    if (has_unclaimed_exception(*task)) report_exception(*task);
   }
 }
 
-void Executor::destroy_fibers() {
-  for (const std::shared_ptr<Fiber>& fiber : throwers_) fiber->claimed = true;
+void Executor::destroy_tasks() {
+  for (const std::shared_ptr<SpawnedTask>& task : throwers_) task->claimed = true;
   throwers_.clear();
   if (living_.empty()) return;
   if (Trace* trace = current_trace()) {
-    for (const Fiber& fiber : living_) {
-      if (!fiber.ready()) trace->end(span_of(fiber), "the task is destroyed");
+    for (const SpawnedTask& task : living_) {
+      if (!task.ready()) trace->end(span_of(task), "the task is destroyed");
     }
   }
 
@@ -203,28 +229,28 @@ void Executor::destroy_fibers() {
 
   // Branches are younger than their parents, whose frames they may refer to.
   while (!living_.empty()) {
-    const std::shared_ptr<Fiber> fiber = std::move(living_.back().self);
-    running_ = fiber.get();
-    fiber->state = Fiber::State::cancelled;
-    fiber->frames_to_keep = 0;
-    unwind(*fiber);
-    fiber->held.clear();
-    fiber->Link<Living>::unlink();
-    if (fiber->ready()) make_unready(*fiber);
+    const std::shared_ptr<SpawnedTask> task = std::move(living_.back().self);
+    running_ = task.get();
+    task->state = SpawnedTask::State::cancelled;
+    task->frames_to_keep = 0;
+    unwind(*task);
+    task->held.clear();
+    task->Link<Living>::unlink();
+    if (task->ready()) make_unready(*task);
   }
   running_ = nullptr;
 }
 
-void cancel(Fiber& fiber) {
-  note_write(fiber.turn_object());
-  if (!fiber.living() || fiber.frames_to_keep == 0) return;
-  narrate("cancels", fiber.name);
-  fiber.executor->interrupt(fiber, 0);
+void cancel(SpawnedTask& task) {
+  note_write(task.turn_object());
+  if (!task.living() || task.frames_to_keep == 0) return;
+  narrate("cancels", task.name);
+  task.executor->interrupt(task, 0);
 }
 
-void detach(Fiber& fiber) {
-  fiber.detached = true;
-  if (has_unclaimed_exception(fiber)) report_exception(fiber);
+void detach(SpawnedTask& task) {
+  task.detached = true;
+  if (has_unclaimed_exception(task)) report_exception(task);
 }
 
 }  // namespace simcheck::detail::tasks

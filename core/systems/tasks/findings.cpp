@@ -14,10 +14,10 @@ void report(Word property, std::string message, std::string site = {}) {
 }
 
 /// The innermost places first. Folders are left out, since they differ between machines.
-std::string backtrace_of(const Fiber& fiber, std::size_t most) {
+std::string backtrace_of(const SpawnedTask& task, std::size_t most) {
   std::string text;
   std::size_t shown = 0;
-  for (const Frame* frame = fiber.top; frame != nullptr && shown < most; frame = frame->caller) {
+  for (const Frame* frame = task.top; frame != nullptr && shown < most; frame = frame->caller) {
     if (frame->where.line() == 0) continue;
     const std::string_view path = frame->where.file_name();
     text += fmt::format("{} {}:{}", shown++ == 0 ? " at" : ", from",
@@ -26,9 +26,9 @@ std::string backtrace_of(const Fiber& fiber, std::size_t most) {
   return text;
 }
 
-model::Failure exception_of(const Fiber& fiber) {
+model::Failure exception_of(const SpawnedTask& task) {
   try {
-    std::rethrow_exception(fiber.slot->exception);
+    std::rethrow_exception(task.slot->exception);
   } catch (...) {
     return model::current_exception_failure();
   }
@@ -38,59 +38,59 @@ model::Failure exception_of(const Fiber& fiber) {
 std::string roll_call(const Executor& executor) {
   std::string text;
   std::size_t count = 0;
-  for (const Fiber& fiber : executor.living()) {
+  for (const SpawnedTask& task : executor.living()) {
     if (++count > most_tasks_shown) continue;
-    text += fmt::format("\n{} {}{}", fiber.name.text(),
-                        fiber.ready() ? "is running" : "waits for " + fiber.operation->awaited(),
-                        backtrace_of(fiber, most_frames_shown));
+    text += fmt::format("\n{} {}{}", task.name.text(),
+                        task.ready() ? "is running" : "waits for " + task.operation->awaited(),
+                        backtrace_of(task, most_frames_shown));
   }
   if (count > most_tasks_shown) text += fmt::format("\nand {} more", count - most_tasks_shown);
   return text;
 }
 
-const Fiber* blocker_of(const Fiber& fiber) {
-  return fiber.operation != nullptr ? fiber.operation->blocker() : nullptr;
+const SpawnedTask* blocker_of(const SpawnedTask& task) {
+  return task.operation != nullptr ? task.operation->blocker() : nullptr;
 }
 
-/// A fiber that waits, through others, for itself. Null if there is none.
-const Fiber* find_cycle(const Executor& executor) {
-  std::unordered_map<const Fiber*, const Fiber*> reached_from;
-  for (const Fiber& start : executor.living()) {
-    const Fiber* fiber = &start;
-    while (fiber != nullptr && reached_from.emplace(fiber, &start).second) {
-      fiber = blocker_of(*fiber);
+/// A task that waits, through others, for itself. Null if there is none.
+const SpawnedTask* find_cycle(const Executor& executor) {
+  std::unordered_map<const SpawnedTask*, const SpawnedTask*> reached_from;
+  for (const SpawnedTask& start : executor.living()) {
+    const SpawnedTask* task = &start;
+    while (task != nullptr && reached_from.emplace(task, &start).second) {
+      task = blocker_of(*task);
     }
-    if (fiber != nullptr && reached_from[fiber] == &start) return fiber;
+    if (task != nullptr && reached_from[task] == &start) return task;
   }
   return nullptr;
 }
 
-std::string cycle_through(const Fiber& first) {
+std::string cycle_through(const SpawnedTask& first) {
   std::string text = first.name.text();
-  const Fiber* fiber = &first;
+  const SpawnedTask* task = &first;
   for (std::size_t shown = 0; shown < most_tasks_shown; ++shown) {
-    fiber = blocker_of(*fiber);
-    text += " -> " + fiber->name.text();
-    if (fiber == &first) return text;
+    task = blocker_of(*task);
+    text += " -> " + task->name.text();
+    if (task == &first) return text;
   }
   return text + " -> ...";
 }
 
 bool any_sleeps_for_ever(const Executor& executor) {
-  for (const Fiber& fiber : executor.living()) {
-    if (fiber.operation != nullptr && fiber.operation->endless()) return true;
+  for (const SpawnedTask& task : executor.living()) {
+    if (task.operation != nullptr && task.operation->endless()) return true;
   }
   return false;
 }
 
 }  // namespace
 
-std::string place_of(const Fiber& fiber) { return backtrace_of(fiber, 1); }
+std::string place_of(const SpawnedTask& task) { return backtrace_of(task, 1); }
 
-std::string ending_of(const Fiber& fiber) {
-  if (fiber.state == Fiber::State::cancelled) return "is cancelled";
-  if (!fiber.slot->exception) return "ends";
-  const model::Failure thrown = exception_of(fiber);
+std::string ending_of(const SpawnedTask& task) {
+  if (task.state == SpawnedTask::State::cancelled) return "is cancelled";
+  if (!task.slot->exception) return "ends";
+  const model::Failure thrown = exception_of(task);
   return fmt::format("throws {} ({})", thrown.site, thrown.message);
 }
 
@@ -98,19 +98,19 @@ void report_misuse(const char* kind, std::string message) {
   report(misuse_property, std::move(message), kind);
 }
 
-void report_leaked_lock(const Fiber& fiber) {
-  report_misuse("leaked", fmt::format("{} {} while it holds mutex {}", fiber.name.text(),
-                                      ending_of(fiber), fiber.held.front().name.text()));
+void report_leaked_lock(const SpawnedTask& task) {
+  report_misuse("leaked", fmt::format("{} {} while it holds mutex {}", task.name.text(),
+                                      ending_of(task), task.held.front().name.text()));
 }
 
-void report_exception(const Fiber& fiber) {
+void report_exception(const SpawnedTask& task) {
   report(unawaited_property,
-         fmt::format("{} {}, and no task awaits it", fiber.name.text(), ending_of(fiber)),
-         exception_of(fiber).site);
+         fmt::format("{} {}, and no task awaits it", task.name.text(), ending_of(task)),
+         exception_of(task).site);
 }
 
 void report_standstill(const Executor& executor) {
-  if (const Fiber* member = find_cycle(executor)) {
+  if (const SpawnedTask* member = find_cycle(executor)) {
     report(stuck_property, fmt::format("tasks wait for each other: {}{}", cycle_through(*member),
                                        roll_call(executor)));
   } else if (any_sleeps_for_ever(executor)) {

@@ -14,16 +14,16 @@ inline constexpr Word endless_property = "never-ends";
 inline constexpr Word unawaited_property = "unawaited-exception";
 inline constexpr Word misuse_property = "lock-misuse";
 
-/// Such as " at bank.cpp:31". Empty if the fiber has not started, or runs none of the user's code.
-std::string place_of(const Fiber& fiber);
+/// Such as " at bank.cpp:31". Empty if the task has not started, or runs none of the user's code.
+std::string place_of(const SpawnedTask& task);
 
-/// How a fiber ended: "ends", "is cancelled" or "throws ...".
-std::string ending_of(const Fiber& fiber);
+/// How a task ended: "ends", "is cancelled" or "throws ...".
+std::string ending_of(const SpawnedTask& task);
 
 /// `kind` keeps the shrinker from turning one misuse into another.
 void report_misuse(const char* kind, std::string message);
-void report_leaked_lock(const Fiber& fiber);
-void report_exception(const Fiber& fiber);
+void report_leaked_lock(const SpawnedTask& task);
+void report_exception(const SpawnedTask& task);
 
 /// Tasks are left, and nothing can wake any of them.
 void report_standstill(const Executor& executor);

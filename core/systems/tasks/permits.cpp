@@ -1,15 +1,16 @@
+#include <simcheck/core/kernel/base/assert.hpp>
 #include <simcheck/core/systems/tasks/findings.hpp>
 #include <simcheck/core/systems/tasks/permits.hpp>
 
 namespace simcheck::detail::tasks {
 
-bool Acquire::begin(Fiber& fiber) {
-  fiber_ = &fiber;
+bool Acquire::begin(SpawnedTask& task) {
+  task_ = &task;
   permits_->visitors_.move_to_back(*this);
   return true;
 }
 
-bool Acquire::attempt(Fiber& /*fiber*/) {
+bool Acquire::attempt(SpawnedTask& /*task*/) {
   note_write(permits_->name_.key());
   if (stage_ == Stage::arriving) {
     if (permits_->try_take()) {
@@ -26,7 +27,7 @@ bool Acquire::attempt(Fiber& /*fiber*/) {
   return true;
 }
 
-bool Acquire::abandon(Fiber& /*fiber*/) {
+bool Acquire::abandon(SpawnedTask& /*task*/) {
   note_write(permits_->name_.key());
   unlink();
   if (stage_ == Stage::granted) permits_->give();
@@ -45,12 +46,14 @@ std::string Acquire::awaited() const {
   return kind.ends_with(name) ? std::string(kind) : fmt::format("{} {}", kind, name);
 }
 
+std::uint64_t Acquire::object() const { return permits_->name_.key(); }
+
 Permits::~Permits() {
   note_write(name_.key());
   if (queue_.empty() && visitors_.empty()) return;
   const Acquire& user = queue_.empty() ? visitors_.front() : queue_.front();
   report_misuse("destroyed", fmt::format("{} is destroyed while {} awaits it{}", name_.text(),
-                                         user.fiber_->name.text(), place_of(*user.fiber_)));
+                                         user.task_->name.text(), place_of(*user.task_)));
 }
 
 bool Permits::try_take() {
@@ -67,12 +70,24 @@ void Permits::give() {
 
 void Permits::give_if_wanted() {
   note_write(name_.key());
-  if (!queue_.empty()) release_first(Acquire::Stage::granted);
+  if (!queue_.empty()) release(queue_.front(), Acquire::Stage::granted);
+}
+
+void Permits::give_to_any() {
+  note_write(name_.key());
+  std::size_t waiting = 0;
+  for (auto waiter = queue_.begin(); waiter != queue_.end(); ++waiter) ++waiting;
+  if (waiting == 0) return;
+  auto chosen = queue_.begin();
+  for (auto skip = waiting > 1 ? Step::current().one_of("waiter", waiting) : 0; skip > 0; --skip) {
+    ++chosen;
+  }
+  release(*chosen, Acquire::Stage::granted);
 }
 
 void Permits::wave_through() {
   note_write(name_.key());
-  while (!queue_.empty()) release_first(Acquire::Stage::waved_through);
+  while (!queue_.empty()) release(queue_.front(), Acquire::Stage::waved_through);
 }
 
 void Permits::set_open(bool open) {
@@ -86,11 +101,11 @@ bool Permits::is_open() const {
   return open_;
 }
 
-void Permits::release_first(Acquire::Stage stage) {
-  Acquire& first = queue_.front();
-  first.stage_ = stage;
-  visitors_.move_to_back(first);
-  first.fiber_->executor->wake(*first.fiber_);
+void Permits::release(Acquire& waiter, Acquire::Stage stage) {
+  SIMCHECK_ASSERT(waiter.stage_ == Acquire::Stage::queued);
+  waiter.stage_ = stage;
+  visitors_.move_to_back(waiter);
+  waiter.task_->executor->wake(*waiter.task_);
 }
 
 }  // namespace simcheck::detail::tasks

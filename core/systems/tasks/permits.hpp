@@ -16,10 +16,11 @@ class Acquire : public Operation, public Link<> {
  public:
   explicit Acquire(Permits& permits) : permits_(&permits) {}
 
-  bool begin(Fiber& fiber) override;
-  bool attempt(Fiber& fiber) override;
-  bool abandon(Fiber& fiber) override;
+  bool begin(SpawnedTask& task) override;
+  bool attempt(SpawnedTask& task) override;
+  bool abandon(SpawnedTask& task) override;
   [[nodiscard]] std::string awaited() const override;
+  [[nodiscard]] std::uint64_t object() const override;
 
  protected:
   enum class Stage : std::uint8_t { arriving, queued, granted, waved_through };
@@ -34,7 +35,7 @@ class Acquire : public Operation, public Link<> {
   friend class Permits;
 
   Permits* permits_;
-  Fiber* fiber_ = nullptr;
+  SpawnedTask* task_ = nullptr;
   Stage stage_ = Stage::arriving;
 };
 
@@ -56,6 +57,9 @@ class Permits {
   /// Gives a permit only if a task is waiting for one.
   void give_if_wanted();
 
+  /// The same, but the step chooses which of the waiting tasks gets it.
+  void give_to_any();
+
   /// Lets every waiting task go on without a permit.
   void wave_through();
 
@@ -68,7 +72,7 @@ class Permits {
  private:
   friend class Acquire;
 
-  void release_first(Acquire::Stage stage);
+  void release(Acquire& waiter, Acquire::Stage stage);
 
   const char* kind_;
   Word name_;

@@ -4,7 +4,7 @@
 #include <type_traits>
 #include <utility>
 
-#include <simcheck/core/systems/tasks/fiber.hpp>
+#include <simcheck/core/systems/tasks/spawned_task.hpp>
 
 namespace simcheck {
 namespace detail::tasks {

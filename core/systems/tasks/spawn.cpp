@@ -4,21 +4,22 @@
 
 namespace simcheck::detail::tasks {
 
-std::shared_ptr<Fiber> require_fiber(const std::shared_ptr<Fiber>& fiber) {
-  if (!fiber) throw std::logic_error("simcheck: this TaskHandle has no task");
-  return fiber;
+std::shared_ptr<SpawnedTask> require_task(const std::shared_ptr<SpawnedTask>& task) {
+  if (!task) throw std::logic_error("simcheck: this TaskHandle has no task");
+  return task;
 }
 
-void claim(Fiber& fiber) {
-  if (fiber.state == Fiber::State::cancelled) throw Cancelled(fiber.name.text() + " was cancelled");
-  if (std::exchange(fiber.claimed, true)) {
-    throw std::logic_error(fmt::format("simcheck: {} has already been joined", fiber.name.text()));
+void claim(SpawnedTask& task) {
+  if (task.state == SpawnedTask::State::cancelled)
+    throw Cancelled(task.name.text() + " was cancelled");
+  if (std::exchange(task.claimed, true)) {
+    throw std::logic_error(fmt::format("simcheck: {} has already been joined", task.name.text()));
   }
 }
 
 // Each stage of a join writes the target's end, since a second joiner would be refused.
 
-bool Join::begin(Fiber& fiber) {
+bool Join::begin(SpawnedTask& task) {
   note_write(target_->end_object());
   if (!target_->living()) return true;
   if (target_->observer != nullptr) {
@@ -26,59 +27,59 @@ bool Join::begin(Fiber& fiber) {
         fmt::format("simcheck: another task is already joining {}", target_->name.text()));
   }
   target_->observer = this;
-  joiner_ = &fiber;
+  joiner_ = &task;
   return false;
 }
 
-bool Join::attempt(Fiber& /*fiber*/) {
+bool Join::attempt(SpawnedTask& /*task*/) {
   note_write(target_->end_object());
   return !target_->living();
 }
 
-bool Join::abandon(Fiber& /*fiber*/) {
+bool Join::abandon(SpawnedTask& /*task*/) {
   note_write(target_->end_object());
   target_->observer = nullptr;
   return true;
 }
 
-void Join::notice_end(Fiber& /*ended*/) { joiner_->executor->wake(*joiner_); }
+void Join::notice_end(SpawnedTask& /*ended*/) { joiner_->executor->wake(*joiner_); }
 
 std::string Join::awaited() const { return "task " + target_->name.text(); }
 
-Branches::Branches(Until until, std::vector<std::shared_ptr<Fiber>> fibers)
-    : until_(until), fibers_(std::move(fibers)) {
-  if (until == Until::first && fibers_.empty()) {
+Branches::Branches(Until until, std::vector<std::shared_ptr<SpawnedTask>> tasks)
+    : until_(until), tasks_(std::move(tasks)) {
+  if (until == Until::first && tasks_.empty()) {
     throw std::invalid_argument("simcheck: when_any needs at least one task");
   }
 }
 
 Branches::~Branches() {
-  for (const std::shared_ptr<Fiber>& branch : fibers_) detach(*branch);
+  for (const std::shared_ptr<SpawnedTask>& branch : tasks_) detach(*branch);
 }
 
-bool Branches::begin(Fiber& fiber) {
-  parent_ = &fiber;
-  living_ = fibers_.size();
-  for (const std::shared_ptr<Fiber>& branch : fibers_) {
+bool Branches::begin(SpawnedTask& task) {
+  parent_ = &task;
+  living_ = tasks_.size();
+  for (const std::shared_ptr<SpawnedTask>& branch : tasks_) {
     branch->observer = this;
-    fiber.executor->launch_branch(branch, fiber);
+    task.executor->launch_branch(branch, task);
   }
   return living_ == 0;
 }
 
-bool Branches::attempt(Fiber& /*fiber*/) {
-  for (const std::shared_ptr<Fiber>& branch : fibers_) note_read(branch->end_object());
+bool Branches::attempt(SpawnedTask& /*task*/) {
+  for (const std::shared_ptr<SpawnedTask>& branch : tasks_) note_read(branch->end_object());
   return living_ == 0;
 }
 
-bool Branches::abandon(Fiber& fiber) {
+bool Branches::abandon(SpawnedTask& task) {
   cancel_all();
-  return attempt(fiber);
+  return attempt(task);
 }
 
-void Branches::notice_end(Fiber& ended) {
+void Branches::notice_end(SpawnedTask& ended) {
   const bool decides =
-      ended.state == Fiber::State::ended && (until_ == Until::first || ended.slot->exception);
+      ended.state == SpawnedTask::State::ended && (until_ == Until::first || ended.slot->exception);
   if (decides && decider_ == nullptr) {
     decider_ = &ended;
     cancel_all();
@@ -87,7 +88,7 @@ void Branches::notice_end(Fiber& ended) {
 }
 
 void Branches::cancel_all() const {
-  for (const std::shared_ptr<Fiber>& branch : fibers_) cancel(*branch);
+  for (const std::shared_ptr<SpawnedTask>& branch : tasks_) cancel(*branch);
 }
 
 std::optional<std::size_t> Branches::decider() const {
@@ -96,20 +97,20 @@ std::optional<std::size_t> Branches::decider() const {
     claim(*decider_);
     std::rethrow_exception(decider_->slot->exception);
   }
-  return std::ranges::find(fibers_, decider_, &std::shared_ptr<Fiber>::get) - fibers_.begin();
+  return std::ranges::find(tasks_, decider_, &std::shared_ptr<SpawnedTask>::get) - tasks_.begin();
 }
 
 std::string Branches::awaited() const {
-  const Fiber* first = blocker();
+  const SpawnedTask* first = blocker();
   if (first == nullptr) return "its branches";
   if (living_ == 1) return "task " + first->name.text();
   return fmt::format("{} of task {} and {} more", until_ == Until::all ? "all" : "the first",
                      first->name.text(), living_ - 1);
 }
 
-const Fiber* Branches::blocker() const {
-  const auto found = std::ranges::find_if(fibers_, &Fiber::living);
-  return found != fibers_.end() ? found->get() : nullptr;
+const SpawnedTask* Branches::blocker() const {
+  const auto found = std::ranges::find_if(tasks_, &SpawnedTask::living);
+  return found != tasks_.end() ? found->get() : nullptr;
 }
 
 }  // namespace simcheck::detail::tasks

@@ -24,36 +24,36 @@ class Cancelled : public std::runtime_error {
 namespace detail::tasks {
 
 template <class Work>
-std::shared_ptr<Fiber> make_fiber(Work work) {
-  return std::make_shared<FiberOf<ResultOf<Work>>>(as_task(std::move(work)));
+std::shared_ptr<SpawnedTask> make_task(Work work) {
+  return std::make_shared<SpawnedTaskOf<ResultOf<Work>>>(as_task(std::move(work)));
 }
 
-/// Throws if an ended fiber was cancelled, or if its result has been taken.
-void claim(Fiber& fiber);
+/// Throws if an ended task was cancelled, or if its result has been taken.
+void claim(SpawnedTask& task);
 
 template <class T>
-Storable<T> take_result(Fiber& fiber) {
-  claim(fiber);
-  return static_cast<FiberOf<T>&>(fiber).result.take();
+Storable<T> take_result(SpawnedTask& task) {
+  claim(task);
+  return static_cast<SpawnedTaskOf<T>&>(task).result.take();
 }
 
 class Join : public Operation {
  public:
-  explicit Join(std::shared_ptr<Fiber> target) : target_(std::move(target)) {}
+  explicit Join(std::shared_ptr<SpawnedTask> target) : target_(std::move(target)) {}
 
-  bool begin(Fiber& fiber) override;
-  bool attempt(Fiber& fiber) override;
-  bool abandon(Fiber& fiber) override;
-  void notice_end(Fiber& ended) override;
+  bool begin(SpawnedTask& task) override;
+  bool attempt(SpawnedTask& task) override;
+  bool abandon(SpawnedTask& task) override;
+  void notice_end(SpawnedTask& ended) override;
   [[nodiscard]] std::string awaited() const override;
-  [[nodiscard]] const Fiber* blocker() const override { return target_.get(); }
+  [[nodiscard]] const SpawnedTask* blocker() const override { return target_.get(); }
 
  protected:
-  [[nodiscard]] Fiber& target() const { return *target_; }
+  [[nodiscard]] SpawnedTask& target() const { return *target_; }
 
  private:
-  std::shared_ptr<Fiber> target_;
-  Fiber* joiner_ = nullptr;
+  std::shared_ptr<SpawnedTask> target_;
+  SpawnedTask* joiner_ = nullptr;
 };
 
 template <class T>
@@ -68,19 +68,19 @@ class Branches : public Operation {
  public:
   enum class Until : std::uint8_t { all, first };
 
-  Branches(Until until, std::vector<std::shared_ptr<Fiber>> fibers);
+  Branches(Until until, std::vector<std::shared_ptr<SpawnedTask>> tasks);
   Branches(Branches&&) = default;
   ~Branches() override;
 
-  bool begin(Fiber& fiber) override;
-  bool attempt(Fiber& fiber) override;
-  bool abandon(Fiber& fiber) override;
-  void notice_end(Fiber& ended) override;
+  bool begin(SpawnedTask& task) override;
+  bool attempt(SpawnedTask& task) override;
+  bool abandon(SpawnedTask& task) override;
+  void notice_end(SpawnedTask& ended) override;
   [[nodiscard]] std::string awaited() const override;
-  [[nodiscard]] const Fiber* blocker() const override;
+  [[nodiscard]] const SpawnedTask* blocker() const override;
 
-  [[nodiscard]] std::size_t size() const { return fibers_.size(); }
-  Fiber& operator[](std::size_t index) const { return *fibers_[index]; }
+  [[nodiscard]] std::size_t size() const { return tasks_.size(); }
+  SpawnedTask& operator[](std::size_t index) const { return *tasks_[index]; }
 
   /// The branch that ended the wait for the others, if one did. Throws what that branch threw.
   [[nodiscard]] std::optional<std::size_t> decider() const;
@@ -89,18 +89,18 @@ class Branches : public Operation {
   void cancel_all() const;
 
   Until until_;
-  std::vector<std::shared_ptr<Fiber>> fibers_;
+  std::vector<std::shared_ptr<SpawnedTask>> tasks_;
   std::size_t living_ = 0;
-  Fiber* parent_ = nullptr;
-  Fiber* decider_ = nullptr;
+  SpawnedTask* parent_ = nullptr;
+  SpawnedTask* decider_ = nullptr;
 };
 
 /// `Collect` makes the result out of the ended branches.
 template <class Collect>
 class BranchesOf final : public Branches {
  public:
-  BranchesOf(Until until, std::vector<std::shared_ptr<Fiber>> fibers)
-      : Branches(until, std::move(fibers)) {}
+  BranchesOf(Until until, std::vector<std::shared_ptr<SpawnedTask>> tasks)
+      : Branches(until, std::move(tasks)) {}
 
   auto result() { return Collect::from(*this, decider().value_or(0)); }
 };
@@ -150,15 +150,15 @@ struct FirstWithIndex {
 };
 
 template <class Work>
-std::vector<std::shared_ptr<Fiber>> make_fibers(std::vector<Work> works) {
-  std::vector<std::shared_ptr<Fiber>> fibers;
-  fibers.reserve(works.size());
-  for (Work& work : works) fibers.push_back(make_fiber(std::move(work)));
-  return fibers;
+std::vector<std::shared_ptr<SpawnedTask>> make_tasks(std::vector<Work> works) {
+  std::vector<std::shared_ptr<SpawnedTask>> tasks;
+  tasks.reserve(works.size());
+  for (Work& work : works) tasks.push_back(make_task(std::move(work)));
+  return tasks;
 }
 
-/// Throws std::logic_error for the fiber of an empty handle.
-std::shared_ptr<Fiber> require_fiber(const std::shared_ptr<Fiber>& fiber);
+/// Throws std::logic_error for the task of an empty handle.
+std::shared_ptr<SpawnedTask> require_task(const std::shared_ptr<SpawnedTask>& task);
 
 }  // namespace detail::tasks
 
@@ -168,40 +168,40 @@ template <class T = void>
 class TaskHandle {
  public:
   TaskHandle() = default;
-  explicit TaskHandle(std::shared_ptr<detail::tasks::Fiber> fiber) : fiber_(std::move(fiber)) {}
+  explicit TaskHandle(std::shared_ptr<detail::tasks::SpawnedTask> task) : task_(std::move(task)) {}
   TaskHandle(TaskHandle&&) noexcept = default;
   TaskHandle& operator=(TaskHandle other) noexcept {
-    fiber_.swap(other.fiber_);
+    task_.swap(other.task_);
     return *this;
   }
   ~TaskHandle() {
-    if (fiber_) detach(*fiber_);
+    if (task_) detach(*task_);
   }
 
   /// Waits for the task's result or exception, or throws Cancelled. Only one task may join it.
   [[nodiscard]] detail::tasks::JoinOf<T> join() const {
-    return detail::tasks::JoinOf<T>(require_fiber(fiber_));
+    return detail::tasks::JoinOf<T>(require_task(task_));
   }
 
   /// The task's next step will destroy its frames, where they stand, and so run their destructors.
-  void cancel() const { detail::tasks::cancel(*require_fiber(fiber_)); }
+  void cancel() const { detail::tasks::cancel(*require_task(task_)); }
 
   [[nodiscard]] bool done() const {
-    detail::tasks::note_read(require_fiber(fiber_)->end_object());
-    return !fiber_->living();
+    detail::tasks::note_read(require_task(task_)->end_object());
+    return !task_->living();
   }
 
  private:
-  std::shared_ptr<detail::tasks::Fiber> fiber_;
+  std::shared_ptr<detail::tasks::SpawnedTask> task_;
 };
 
 /// Starts a task, which first runs in a later step. Records know it by its name.
 /// Throws std::logic_error outside a run.
 template <detail::tasks::Simulated Work>
 TaskHandle<detail::tasks::ResultOf<Work>> spawn(Word name, Work work) {
-  const auto fiber = detail::tasks::make_fiber(std::move(work));
-  detail::tasks::Executor::current("spawn()").launch(fiber, name);
-  return TaskHandle<detail::tasks::ResultOf<Work>>(fiber);
+  const auto task = detail::tasks::make_task(std::move(work));
+  detail::tasks::Executor::current("spawn()").launch(task, name);
+  return TaskHandle<detail::tasks::ResultOf<Work>>(task);
 }
 
 /// Runs tasks or operations side by side, and gives a tuple of their results. If one throws, the
@@ -210,7 +210,7 @@ template <detail::tasks::Simulated... Work>
 [[nodiscard]] auto when_all(Work... works) {
   using namespace detail::tasks;
   return BranchesOf<AllAsTuple<ResultOf<Work>...>>(Branches::Until::all,
-                                                   {make_fiber(std::move(works))...});
+                                                   {make_task(std::move(works))...});
 }
 
 /// The same for any number of one type. Gives a vector, unless they have no results.
@@ -218,7 +218,7 @@ template <detail::tasks::Simulated Work>
 [[nodiscard]] auto when_all(std::vector<Work> works) {
   using namespace detail::tasks;
   return BranchesOf<AllAsVector<ResultOf<Work>>>(Branches::Until::all,
-                                                 make_fibers(std::move(works)));
+                                                 make_tasks(std::move(works)));
 }
 
 /// Runs tasks or operations side by side until one ends, and cancels the rest in that very step.
@@ -228,7 +228,7 @@ template <detail::tasks::Simulated... Work>
 [[nodiscard]] auto when_any(Work... works) {
   using namespace detail::tasks;
   return BranchesOf<FirstAsVariant<ResultOf<Work>...>>(Branches::Until::first,
-                                                       {make_fiber(std::move(works))...});
+                                                       {make_task(std::move(works))...});
 }
 
 /// The same for one or more of one type. Gives a pair of the index and the result.
@@ -236,7 +236,7 @@ template <detail::tasks::Simulated Work>
 [[nodiscard]] auto when_any(std::vector<Work> works) {
   using namespace detail::tasks;
   return BranchesOf<FirstWithIndex<ResultOf<Work>>>(Branches::Until::first,
-                                                    make_fibers(std::move(works)));
+                                                    make_tasks(std::move(works)));
 }
 
 }  // namespace simcheck

@@ -7,29 +7,45 @@
 namespace simcheck {
 namespace detail::tasks {
 
+namespace {
+
+/// Waking at once stands for waking at any time, since the task's next step can come at any time.
+bool wakes_spuriously(SpawnedTask& task) {
+  // Two show that a wait is not in a loop, even if it is written twice. A limit keeps runs finite.
+  constexpr int most_for_a_task = 2;
+  if (!task.executor->standard_conditions() || task.spurious_wakeups == most_for_a_task ||
+      !Step::current().fault("spurious-wakeup")) {
+    return false;
+  }
+  ++task.spurious_wakeups;
+  return true;
+}
+
+}  // namespace
+
 Locking::Locking(Mutex& mutex, Lock* lock) : Acquire(mutex.permits_), mutex_(&mutex), lock_(lock) {}
 
 bool Locking::at_mutex() const { return &permits() == &mutex_->permits_; }
 
 void Locking::turn_to_mutex() { redirect(mutex_->permits_); }
 
-bool Locking::attempt(Fiber& fiber) {
-  if (mutex_->owner() == &fiber) {
+bool Locking::attempt(SpawnedTask& task) {
+  if (mutex_->owner() == &task) {
     report_misuse("relocked",
-                  fmt::format("{} locks mutex {}{}, which it already holds", fiber.name.text(),
-                              permits().name().text(), place_of(fiber)));
+                  fmt::format("{} locks mutex {}{}, which it already holds", task.name.text(),
+                              permits().name().text(), place_of(task)));
   }
-  if (!Acquire::attempt(fiber)) return false;
-  mutex_->give_to(fiber, lock_);
+  if (!Acquire::attempt(task)) return false;
+  mutex_->give_to(task, lock_);
   return true;
 }
 
 std::string Locking::awaited() const {
-  const Fiber* owner = blocker();
+  const SpawnedTask* owner = blocker();
   return Acquire::awaited() + (owner != nullptr ? " (held by " + owner->name.text() + ')' : "");
 }
 
-const Fiber* Locking::blocker() const { return at_mutex() ? mutex_->owner() : nullptr; }
+const SpawnedTask* Locking::blocker() const { return at_mutex() ? mutex_->owner() : nullptr; }
 
 Lock ScopedLocking::result() { return Lock(mutex()); }
 
@@ -37,25 +53,32 @@ ConditionWait::ConditionWait(Permits& notifications, Lock& lock) : Locking(*lock
   redirect(notifications);
 }
 
-bool ConditionWait::attempt(Fiber& fiber) {
+bool ConditionWait::attempt(SpawnedTask& task) {
   if (!at_mutex()) {
     if (stage() == Stage::arriving) {
       if (lock()->owns_lock()) {
         lock()->unlock();
       } else {
         report_misuse("unheld", fmt::format("{} waits for {}{} without holding its mutex",
-                                            fiber.name.text(), awaited(), place_of(fiber)));
+                                            task.name.text(), awaited(), place_of(task)));
+      }
+      if (wakes_spuriously(task)) {
+        narrate("wakes spuriously from", permits().name());
+        turn_to_mutex();
+        begin(task);
+        task.retries = true;
+        return false;
       }
     }
     // Locking's own attempt is for the mutex, and this one is for the notification.
-    if (!Acquire::attempt(fiber)) return false;  // NOLINT(bugprone-parent-virtual-call)
+    if (!Acquire::attempt(task)) return false;  // NOLINT(bugprone-parent-virtual-call)
     turn_to_mutex();
   }
-  return Locking::attempt(fiber);
+  return Locking::attempt(task);
 }
 
-bool ConditionWait::abandon(Fiber& fiber) {
-  if (at_mutex() || stage() != Stage::granted) return Locking::abandon(fiber);
+bool ConditionWait::abandon(SpawnedTask& task) {
+  if (at_mutex() || stage() != Stage::granted) return Locking::abandon(task);
   unlink();
   permits().give_if_wanted();
   return true;
@@ -74,31 +97,33 @@ Mutex::~Mutex() {
                                                         holding_.name.text(), owner_->name.text()));
 }
 
-const detail::tasks::Fiber* Mutex::owner() const { return holding_.linked() ? owner_ : nullptr; }
+const detail::tasks::SpawnedTask* Mutex::owner() const {
+  return holding_.linked() ? owner_ : nullptr;
+}
 
-void Mutex::give_to(detail::tasks::Fiber& fiber, Lock* lock) {
-  owner_ = &fiber;
-  fiber.held.move_to_back(holding_);
+void Mutex::give_to(detail::tasks::SpawnedTask& task, Lock* lock) {
+  owner_ = &task;
+  task.held.move_to_back(holding_);
   lock_ = lock;
   if (lock != nullptr) lock->owns_ = true;
   narrate("locks", holding_.name);
 }
 
 bool Mutex::try_lock() {
-  detail::tasks::Fiber* const fiber = detail::tasks::Executor::running_fiber();
-  if (fiber == nullptr) throw std::logic_error("simcheck: only a task can lock a mutex");
+  detail::tasks::SpawnedTask* const task = detail::tasks::Executor::running_task();
+  if (task == nullptr) throw std::logic_error("simcheck: only a task can lock a mutex");
   if (!permits_.try_take()) return false;
-  give_to(*fiber, nullptr);
+  give_to(*task, nullptr);
   return true;
 }
 
 void Mutex::unlock() {
-  const detail::tasks::Fiber* const fiber = detail::tasks::Executor::running_fiber();
-  if (fiber == nullptr) throw std::logic_error("simcheck: only a task can unlock a mutex");
-  if (owner() != fiber) {
+  const detail::tasks::SpawnedTask* const task = detail::tasks::Executor::running_task();
+  if (task == nullptr) throw std::logic_error("simcheck: only a task can unlock a mutex");
+  if (owner() != task) {
     const std::string holder = owner() != nullptr ? owner_->name.text() : "no task";
     detail::tasks::report_misuse(
-        "unheld", fmt::format("{} unlocks mutex {}, which {} holds", fiber->name.text(),
+        "unheld", fmt::format("{} unlocks mutex {}, which {} holds", task->name.text(),
                               holding_.name.text(), holder));
     return;
   }
@@ -118,7 +143,7 @@ Lock::~Lock() {
   if (!owns_) return;
   mutex_->lock_ = nullptr;
   // A Lock that outlives its task has nothing left to unlock.
-  if (mutex_->owner() != nullptr && detail::tasks::Executor::running_fiber() != nullptr) unlock();
+  if (mutex_->owner() != nullptr && detail::tasks::Executor::running_task() != nullptr) unlock();
 }
 
 Task<bool> ConditionVariable::wait_for(Lock& lock, Ticks limit) {
@@ -130,7 +155,12 @@ Task<bool> ConditionVariable::wait_for(Lock& lock, Ticks limit) {
 
 void ConditionVariable::notify_one() {
   narrate("notifies", notifications_.name());
-  notifications_.give_if_wanted();
+  const detail::tasks::SpawnedTask* const task = detail::tasks::Executor::running_task();
+  if (task != nullptr && task->executor->standard_conditions()) {
+    notifications_.give_to_any();
+  } else {
+    notifications_.give_if_wanted();
+  }
 }
 
 void ConditionVariable::notify_all() {

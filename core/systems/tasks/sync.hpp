@@ -19,9 +19,9 @@ class Locking : public Acquire {
  public:
   Locking(Mutex& mutex, Lock* lock);
 
-  bool attempt(Fiber& fiber) override;
+  bool attempt(SpawnedTask& task) override;
   [[nodiscard]] std::string awaited() const override;
-  [[nodiscard]] const Fiber* blocker() const override;
+  [[nodiscard]] const SpawnedTask* blocker() const override;
   void result() const {}
 
  protected:
@@ -46,8 +46,8 @@ class ConditionWait final : public Locking {
  public:
   ConditionWait(Permits& notifications, Lock& lock);
 
-  bool attempt(Fiber& fiber) override;
-  bool abandon(Fiber& fiber) override;
+  bool attempt(SpawnedTask& task) override;
+  bool abandon(SpawnedTask& task) override;
 };
 
 /// An Acquire that tells the trace what it did.
@@ -85,12 +85,12 @@ class Mutex {
   friend class Lock;
   friend class detail::tasks::Locking;
 
-  [[nodiscard]] const detail::tasks::Fiber* owner() const;
-  void give_to(detail::tasks::Fiber& fiber, Lock* lock);
+  [[nodiscard]] const detail::tasks::SpawnedTask* owner() const;
+  void give_to(detail::tasks::SpawnedTask& task, Lock* lock);
 
   detail::tasks::Permits permits_;
   detail::tasks::Holding holding_;  // In its owner's list while it is held.
-  detail::tasks::Fiber* owner_ = nullptr;
+  detail::tasks::SpawnedTask* owner_ = nullptr;
   Lock* lock_ = nullptr;  // The Lock that will unlock it, if one will.
 };
 
@@ -117,6 +117,9 @@ class [[nodiscard]] Lock {
 
 /// A notification that no task waits for is lost. One that a cancelled task was given goes on to
 /// the next, so wait in a loop that tests the condition.
+///
+/// The task that has waited longest is woken first, and none wakes without a notification, unless
+/// the program has `standard_condition_variables`.
 class ConditionVariable {
  public:
   ConditionVariable() : ConditionVariable("condition") {}

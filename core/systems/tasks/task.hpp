@@ -17,9 +17,9 @@ class Task;
 
 namespace detail::tasks {
 
-struct Fiber;
+struct SpawnedTask;
 template <class T>
-struct FiberOf;
+struct SpawnedTaskOf;
 
 /// `T`, in a form that a tuple or an optional can hold.
 template <class T>
@@ -40,12 +40,12 @@ struct SlotOf : Slot {
   }
 };
 
-/// One coroutine on a fiber's stack. Frames never resume or destroy each other: the executor does
+/// One coroutine on a task's stack. Frames never resume or destroy each other: the executor does
 /// both in a loop, so that depth costs no machine stack in any build.
 struct Frame {
   std::coroutine_handle<> handle;
   Frame* caller = nullptr;
-  Fiber* fiber = nullptr;
+  SpawnedTask* task = nullptr;
   Slot* slot = nullptr;
   std::source_location where;  // Of its latest `co_await`; line 0 if that is in our own code.
   std::uint32_t depth = 1;
@@ -73,7 +73,7 @@ struct Awaitable {
 template <class A>
 concept Simulated = std::derived_from<std::remove_cvref_t<A>, Awaitable>;
 
-/// Awaits a task on the awaiter's own fiber, as a function call would.
+/// Awaits a task on the awaiter's own task, as a function call would.
 template <class T>
 class Call : public Awaitable {
  public:
@@ -188,7 +188,7 @@ class [[nodiscard]] Task : public detail::tasks::Awaitable {
   friend promise_type;
   friend class detail::tasks::Call<T>;
   template <class>
-  friend struct detail::tasks::FiberOf;
+  friend struct detail::tasks::SpawnedTaskOf;
 
   explicit Task(promise_type& promise) : frame_(&promise) {
     promise.handle = std::coroutine_handle<promise_type>::from_promise(promise);

@@ -12,6 +12,7 @@ namespace {
 constexpr Word run_verb = "run";
 constexpr Word wake_verb = "wake";
 constexpr Word clock_actor = "clock";
+constexpr scheduling::ActorNumber clock_number = 0;
 
 // A calm run goes on with the current task, and moves the clock only when no task is ready. These
 // two limits keep it fair to the task or the timer that a polling loop is waiting for.
@@ -25,11 +26,11 @@ constexpr auto note_position = [](const auto& alarm, std::size_t position) {
   alarm.timer->ticket = position;
 };
 
-Action run_action(const Fiber& fiber) {
-  Action action(run_verb, fiber.name);
-  action.actor = fiber.name;
-  action.handle = fiber.ready_index;
-  action.cause = fiber.ready_since;
+Action run_action(const SpawnedTask& task) {
+  Action action(run_verb, task.name);
+  action.actor = task.name;
+  action.handle = task.ready_index;
+  action.cause = task.ready_since;
   return action;
 }
 
@@ -41,9 +42,10 @@ bool TaskModel::Alarm::operator<(const Alarm& other) const {
   return timer->frames_to_keep() < other.timer->frames_to_keep();
 }
 
-TaskModel::TaskModel(Timing timing, std::uint64_t free_steps)
+TaskModel::TaskModel(Timing timing, std::uint64_t free_steps, bool standard_conditions)
     : timing_(timing), free_steps_(std::min(free_steps, most_free_steps)) {
   reserve_name(clock_actor);
+  if (standard_conditions) use_standard_conditions();
 }
 
 void TaskModel::start(Task<> main, Step& step) {
@@ -68,7 +70,7 @@ bool TaskModel::clock_is_overdue() const {
 }
 
 Action TaskModel::wake_action() const {
-  Action action(wake_verb, alarms_.top().timer->fiber().name);
+  Action action(wake_verb, alarms_.top().timer->task().name);
   action.actor = clock_actor;
   return action;
 }
@@ -78,8 +80,12 @@ void TaskModel::actions(Actions& enabled) const {
     if (const std::optional<Action> action = calm()) enabled.add(*action);
     return;
   }
-  if (enabled.wants(run_verb)) {
-    for (const Fiber* fiber : ready()) enabled.add(run_action(*fiber));
+  if (enabled.sought() != nullptr) {
+    if (const SpawnedTask* task = ready_task_named(*enabled.sought())) {
+      enabled.add(run_action(*task));
+    }
+  } else if (enabled.wants(run_verb)) {
+    for (const SpawnedTask* task : ready()) enabled.add(run_action(*task));
   }
   if (clock_can_move()) enabled.add(wake_action());
 }
@@ -91,31 +97,47 @@ std::optional<Action> TaskModel::calm() const {
   return std::nullopt;
 }
 
+std::optional<scheduling::Intent> TaskModel::intent_of(scheduling::ActorNumber number) const {
+  if (number == clock_number) {
+    return clock_can_move() ? std::optional(scheduling::Intent{}) : std::nullopt;
+  }
+  const SpawnedTask* const task = ready_task(number);
+  if (task == nullptr) return std::nullopt;
+  return scheduling::Intent{task->operation != nullptr ? task->operation->object() : 0, true};
+}
+
 std::optional<Action> TaskModel::draw(Scheduler& scheduler) const {
   if (must_be_fair() || ready().empty()) return calm();
+  feed().note_change(clock_number);
+  const auto chosen = feed().choose(scheduler, [this](auto number) { return intent_of(number); });
+  if (chosen) return *chosen == clock_number ? wake_action() : run_action(*ready_task(*chosen));
   const std::size_t drawn = scheduler.random().below(ready().size() + (clock_can_move() ? 1 : 0));
   return drawn < ready().size() ? run_action(*ready()[drawn]) : wake_action();
 }
 
-/// The handle is only a short cut, since a search may bring an action from another run.
-Fiber& TaskModel::fiber_of(const Action& action) const {
+/// The task that a `run` action names; null for another action, or if that task is not ready.
+SpawnedTask* TaskModel::ready_task_named(const Action& action) const {
+  if (!action.is(run_verb)) return nullptr;
+  // The handle is only a short cut, since an action may come from a record or from another run.
   if (action.handle < ready().size() && ready()[action.handle]->name == action[0]) {
-    return *ready()[action.handle];
+    return ready()[action.handle];
   }
-  const auto found = std::ranges::find(ready(), action[0], &Fiber::name);
-  if (found == ready().end()) throw std::logic_error(action.text() + " is not enabled");
-  return **found;
+  const std::uint32_t number = number_of(action[0]);
+  return number != 0 ? ready_task(number) : nullptr;
 }
 
 void TaskModel::apply(const Action& action, Step& step) {
   const Scope scope(*this);
-  Fiber* const fiber = action.is(run_verb) ? &fiber_of(action) : nullptr;
-  if (fiber != current_ && current_has_time_left()) step.note_preemption();
-  streak_ = fiber == current_ ? streak_ + 1 : 1;
+  SpawnedTask* const task = ready_task_named(action);
+  if (task == nullptr && (action.is(run_verb) || alarms_.empty())) {
+    throw std::logic_error(action.text() + " is not enabled");
+  }
+  if (task != current_ && current_has_time_left()) step.note_preemption();
+  streak_ = task == current_ ? streak_ + 1 : 1;
   ++steps_;
 
-  if (fiber != nullptr) {
-    current_ = run(*fiber) ? fiber : nullptr;
+  if (task != nullptr) {
+    current_ = run(*task) ? task : nullptr;
   } else {
     current_ = nullptr;
     move_clock(step);
@@ -133,7 +155,7 @@ void TaskModel::move_clock(Step& step) {
   clock_idle_since_ = steps_;
   while (!alarms_.empty() && alarms_.top().deadline == now_) {
     Timer& timer = *alarms_.pop(note_position).timer;
-    if (step.trace() != nullptr) step.trace()->mark(timer.fiber().name, "timer");
+    if (step.trace() != nullptr) step.trace()->mark(timer.task().name, "timer");
     timer.expire();
   }
 }
@@ -148,7 +170,7 @@ bool TaskModel::arm(Timer& timer, Ticks delay) {
   const Instant deadline = now_ + delay;
   if (deadline == Instant::never()) return false;
   if (alarms_.empty()) clock_idle_since_ = steps_;
-  alarms_.push({deadline, timer.fiber().name.key(), &timer}, note_position);
+  alarms_.push({deadline, timer.task().name.key(), &timer}, note_position);
   return true;
 }
 
@@ -168,10 +190,9 @@ std::uint64_t TaskModel::abstract_state() const {
   constexpr std::size_t most_tasks = 16;
   std::uint64_t state = 0;
   std::size_t counted = 0;
-  for (const Fiber& fiber : living()) {
+  for (const SpawnedTask& task : living()) {
     if (++counted > most_tasks) break;
-    state +=
-        base::combine(fiber.name.key(), (2 * fiber.top->where.line()) + (fiber.ready() ? 1 : 0));
+    state += base::combine(task.name.key(), (2 * task.top->where.line()) + (task.ready() ? 1 : 0));
   }
   return state;
 }

@@ -20,8 +20,8 @@ namespace detail::tasks {
 /// at work after as many steps again are not merely starved by the search.
 class TaskModel final : public Executor {
  public:
-  TaskModel(Timing timing, std::uint64_t free_steps);
-  ~TaskModel() override { destroy_fibers(); }
+  TaskModel(Timing timing, std::uint64_t free_steps, bool standard_conditions);
+  ~TaskModel() override { destroy_tasks(); }
 
   void start(Task<> main, Step& step);
   void actions(Actions& enabled) const;
@@ -54,7 +54,8 @@ class TaskModel final : public Executor {
   [[nodiscard]] bool current_has_time_left() const;
   [[nodiscard]] bool clock_is_overdue() const;
   [[nodiscard]] Action wake_action() const;
-  [[nodiscard]] Fiber& fiber_of(const Action& action) const;
+  [[nodiscard]] SpawnedTask* ready_task_named(const Action& action) const;
+  [[nodiscard]] std::optional<scheduling::Intent> intent_of(scheduling::ActorNumber number) const;
   void move_clock(Step& step);
 
   Timing timing_;
@@ -63,8 +64,8 @@ class TaskModel final : public Executor {
   Instant now_;
   base::EventQueue<Alarm> alarms_;
   std::uint64_t clock_idle_since_ = 0;
-  Fiber* current_ = nullptr;  // The task that took the last step, if it is still ready.
-  std::uint64_t streak_ = 0;  // Its steps in a row.
+  SpawnedTask* current_ = nullptr;  // The task that took the last step, if it is still ready.
+  std::uint64_t streak_ = 0;        // Its steps in a row.
 };
 
 template <class Program>
@@ -81,6 +82,9 @@ concept ChecksEveryStep = requires(Program& program, Check& check) { program.che
 
 template <class Program>
 concept MarksSharedState = requires { requires Program::marks_shared_state; };
+
+template <class Program>
+concept HasStandardConditions = requires { requires Program::standard_condition_variables; };
 
 template <class Program>
 Timing timing_of(const Program& program) {
@@ -100,7 +104,9 @@ Timing timing_of(const Program& program) {
 /// As a model would, the program may have `Plan`, `Bug`, `validate`, `check`, `finish`, `observe`,
 /// `timing` and `max_steps`. In `declare(Check&)` it can name the properties that its tasks state.
 /// With `static constexpr bool marks_shared_state = true` it promises that
-/// whatever its tasks share is constant, a SharedVariable, or guarded by a Mutex.
+/// whatever its tasks share is constant, a SharedVariable, or guarded by a Mutex. With
+/// `static constexpr bool standard_condition_variables = true`, a wait may end spuriously and
+/// `notify_one` may wake any waiter, as the C++ standard allows.
 template <class Program>
 class Tasks {
  public:
@@ -116,7 +122,8 @@ class Tasks {
   template <class... Settings>
   explicit Tasks(const Settings&... settings)
       : program_{settings...},
-        model_(detail::tasks::timing_of(program_), detail::model::max_steps_of(program_)) {}
+        model_(detail::tasks::timing_of(program_), detail::model::max_steps_of(program_),
+               detail::tasks::HasStandardConditions<Program>) {}
 
   static std::string validate([[maybe_unused]] const Plan& plan) {
     if constexpr (requires { Program::validate(plan); }) {

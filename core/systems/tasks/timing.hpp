@@ -25,8 +25,8 @@ class Sleep final : public Operation {
  public:
   explicit Sleep(Nap nap) : duration_(nap.duration) {}
 
-  bool begin(Fiber& fiber) override {
-    if (duration_ > 0) timer_.set(fiber, duration_);
+  bool begin(SpawnedTask& task) override {
+    if (duration_ > 0) timer_.set(task, duration_);
     return duration_ <= 0;
   }
 
@@ -47,7 +47,7 @@ struct Awaited<Nap> {
   using Type = Sleep;
 };
 
-/// The work runs on the awaiter's own fiber. If the timer expires, the executor destroys the work's
+/// The work runs on the awaiter's own task. If the timer expires, the executor destroys the work's
 /// frames and resumes the awaiter.
 template <class T>
 class Timeout : public Awaitable {
@@ -56,7 +56,7 @@ class Timeout : public Awaitable {
 
   void suspend(Frame& frame) {
     work_.suspend(frame);
-    timer_.set(*frame.fiber, limit_, frame.depth);
+    timer_.set(*frame.task, limit_, frame.depth);
   }
 
   auto result() {

@@ -15,9 +15,9 @@ void discard(Frame& frame) {
 
 void push(Frame& caller, Frame& callee) {
   callee.caller = &caller;
-  callee.fiber = caller.fiber;
+  callee.task = caller.task;
   callee.depth = caller.depth + 1;
-  caller.fiber->top = &callee;
+  caller.task->top = &callee;
 }
 
 void refuse_empty_task() {
@@ -25,28 +25,28 @@ void refuse_empty_task() {
 }
 
 void Operation::suspend(Frame& frame) {
-  Fiber& fiber = *frame.fiber;
-  const bool goes_on = begin(fiber);
-  fiber.operation = this;
+  SpawnedTask& task = *frame.task;
+  const bool goes_on = begin(task);
+  task.operation = this;
   // A task that has cancelled itself still needs the step that destroys it.
-  if (!goes_on && !fiber.interrupted()) fiber.executor->block(fiber);
+  if (!goes_on && !task.interrupted()) task.executor->block(task);
 }
 
-void Timer::set(Fiber& fiber, Ticks delay, std::uint32_t frames_to_keep) {
+void Timer::set(SpawnedTask& task, Ticks delay, std::uint32_t frames_to_keep) {
   if (delay == std::numeric_limits<Ticks>::max()) return;
-  fiber_ = &fiber;
+  task_ = &task;
   frames_to_keep_ = frames_to_keep;
-  if (!fiber.executor->arm(*this, std::max<Ticks>(delay, 0))) fiber_ = nullptr;
+  if (!task.executor->arm(*this, std::max<Ticks>(delay, 0))) task_ = nullptr;
 }
 
 void Timer::clear() {
-  if (is_set()) std::exchange(fiber_, nullptr)->executor->disarm(*this);
+  if (is_set()) std::exchange(task_, nullptr)->executor->disarm(*this);
 }
 
 void Timer::expire() {
-  Fiber& fiber = *std::exchange(fiber_, nullptr);
+  SpawnedTask& task = *std::exchange(task_, nullptr);
   expired_ = true;
-  fiber.executor->interrupt(fiber, frames_to_keep_);
+  task.executor->interrupt(task, frames_to_keep_);
 }
 
 }  // namespace simcheck::detail::tasks

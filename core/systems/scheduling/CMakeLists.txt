@@ -1,0 +1,1 @@
+simcheck_library(scheduling PUBLIC simcheck::kernel)
