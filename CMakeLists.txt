@@ -16,8 +16,10 @@ include(cmake/Modules.cmake)
 include(cmake/Precompiled.cmake)
 include(cmake/Fuzzing.cmake)
 include(cmake/Testing.cmake)
+include(cmake/Threads.cmake OPTIONAL)
+include(cmake/Files.cmake OPTIONAL)
 
-simcheck_add_modules(core/* core/systems/* shrink properties/* tools/viewer tools/commands tools/main)
+simcheck_add_modules(core/* core/systems/* shrink properties/* tools/viewer tools/commands tools/main tools/threads)
 if(SIMCHECK_DEVELOP)
   simcheck_add_modules(properties/suites/* examples/* fuzz/* tools/* tools/commands/* tools/bench/*
     tests/*)

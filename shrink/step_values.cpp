@@ -49,7 +49,7 @@ void close_gap_before(Gate& gate, std::size_t index) {
 
 /// Gives a step another argument, and its effects too, and deletes each earlier step in turn.
 bool substitute(Gate& gate, std::size_t index, std::size_t place, Word word) {
-  const Word old = gate.steps()[index].action[place];
+  const Word old = gate.steps()[index].action.arguments[place];
   if (!old.suffix() || old == word || old.stem() != word.stem()) return false;
   run::Record changed = gate.best();
   for (run::RecordedStep& step : changed.steps) {

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include <simcheck/core/codec/formats.hpp>
 #include <simcheck/core/codec/steps.hpp>
 #include <simcheck/core/kernel/base/errors.hpp>
@@ -12,7 +14,7 @@ namespace {
 constexpr std::string_view plan_header = "SIMCHECK_PLAN";
 constexpr std::string_view record_header = "SIMCHECK_RECORD";
 constexpr std::string_view snapshot_header = "SIMCHECK_SNAPSHOT";
-constexpr unsigned format_version = 1;
+constexpr unsigned latest_version = 2;
 
 /// Fills lines that start with `keyword` with an object's members.
 void append_members(std::string& out, std::string_view keyword, const Value& object) {
@@ -31,12 +33,30 @@ void append_members(std::string& out, std::string_view keyword, const Value& obj
   if (!object.items.empty()) out += '\n';
 }
 
-std::string write_setup(std::string_view header, const run::Setup& setup) {
-  std::string out =
-      fmt::format("{} {}\nmodel {}\n", header, format_version, fields::spell(setup.model));
+/// Whether version 1 has no way to write these steps.
+bool needs_version_2(const std::optional<run::RecordedStep>& start,
+                     const std::vector<run::RecordedStep>& steps) {
+  return start || std::ranges::any_of(steps, [](const run::RecordedStep& step) {
+           return std::ranges::any_of(step.choices,
+                                      [](const run::Choice& choice) { return !!choice.drawn; });
+         });
+}
+
+/// A file has the oldest version that can say what it holds, so that older programs can read it.
+std::string write_setup(std::string_view header, const run::Setup& setup, bool new_syntax = false) {
+  const unsigned version = new_syntax ? latest_version : setup.rules.value_or(1);
+  std::string out = fmt::format("{} {}\nmodel {}\n", header, version, fields::spell(setup.model));
+  if (setup.rules.value_or(version) != version) out += fmt::format("rules {}\n", *setup.rules);
   if (!setup.bug.empty()) out += fmt::format("bug {}\n", fields::spell(setup.bug));
   append_members(out, "plan", setup.plan);
   return out;
+}
+
+void append_start(std::string& out, const std::optional<run::RecordedStep>& start) {
+  if (!start) return;
+  out += "start";
+  append_choices(out, start->choices);
+  out += '\n';
 }
 
 std::uint64_t read_hash(fields::Scanner& scanner) {
@@ -57,17 +77,26 @@ bool take_once(fields::Scanner& scanner, std::string_view keyword, bool seen) {
   return true;
 }
 
-void read_header(fields::Scanner& scanner, std::string_view header) {
+bool take_start(fields::Scanner& scanner, unsigned version,
+                std::optional<run::RecordedStep>& start) {
+  if (version < 2 || !take_once(scanner, "start", start.has_value())) return false;
+  start.emplace().choices = read_choices(scanner);
+  return true;
+}
+
+/// Returns the format's version.
+unsigned read_header(fields::Scanner& scanner, std::string_view header) {
   scanner.next_line();
   if (!scanner.take_keyword(header)) scanner.expected(header);
   const auto version = scanner.number<unsigned>("a format version");
-  if (version != format_version) {
+  if (version < 1 || version > latest_version) {
     throw InputError(
-        fmt::format("expected format version {}, found {}; a later simcheck may read it",
-                    format_version, version),
+        fmt::format("expected format version 1 to {}, found {}; a later simcheck may read it",
+                    latest_version, version),
         scanner.line());
   }
   scanner.end_line();
+  return version;
 }
 
 /// Reads what all three formats share. `read_line` takes any other line, or returns false.
@@ -78,7 +107,7 @@ run::Setup read_document(std::string_view text, std::string_view header,
     throw InputError(fmt::format("larger than the limit of {} MiB", max_document_bytes >> 20));
   }
   fields::Scanner scanner(text);
-  read_header(scanner, header);
+  const unsigned version = read_header(scanner, header);
 
   run::Setup setup;
   scanner.next_line();
@@ -94,18 +123,26 @@ run::Setup read_document(std::string_view text, std::string_view header,
     } else if (scanner.take_keyword("plan")) {
       if (setup.plan.items.empty()) setup.plan.line = static_cast<std::uint32_t>(scanner.line());
       while (!scanner.at_line_end()) setup.plan.items.push_back(scanner.member());
-    } else if (!read_line(scanner)) {
+    } else if (version > 1 && take_once(scanner, "rules", setup.rules.has_value())) {
+      setup.rules = scanner.number<unsigned>("a version of the rules");
+      if (*setup.rules < 1 || *setup.rules > version) {
+        throw InputError(fmt::format("expected rules 1 to {}, found {}", version, *setup.rules),
+                         scanner.line());
+      }
+    } else if (!read_line(scanner, version)) {
       scanner.expected(fmt::format("bug, plan{} or end", other_lines));
     }
     scanner.end_line();
   }
   if (scanner.next_line()) scanner.expected("nothing after end");
+  if (!setup.rules) setup.rules = version;
   return setup;
 }
 
-bool read_record_line(fields::Scanner& scanner, run::Record& record) {
+bool read_record_line(fields::Scanner& scanner, unsigned version, run::Record& record) {
+  if (take_start(scanner, version, record.start)) return true;
   if (at_step(scanner)) {
-    record.steps.push_back(read_step(scanner));
+    record.steps.push_back(read_step(scanner, version));
   } else if (take_once(scanner, "known", record.known.has_value())) {
     std::string reason = scanner.peek() == '"' ? scanner.atom("a reason") : scanner.rest_of_line();
     if (reason.empty()) scanner.expected("a reason after known");
@@ -115,7 +152,7 @@ bool read_record_line(fields::Scanner& scanner, run::Record& record) {
     if (!scanner.at_line_end() || !scanner.next_line() || !at_step(scanner)) {
       scanner.expected("a step on the line after loop");
     }
-    record.steps.push_back(read_step(scanner));
+    record.steps.push_back(read_step(scanner, version));
   } else if (take_once(scanner, "fails", record.failure.has_value())) {
     model::Failure& failure = record.failure.emplace();
     failure.property = scanner.atom("a property's name");
@@ -139,10 +176,11 @@ Word read_word(fields::Scanner& scanner) {
   return word;
 }
 
-bool read_snapshot_line(fields::Scanner& scanner, run::Snapshot& snapshot) {
+bool read_snapshot_line(fields::Scanner& scanner, unsigned version, run::Snapshot& snapshot) {
+  if (take_start(scanner, version, snapshot.start)) return true;
   const bool has_state = snapshot.state.kind != Value::Kind::nil;
   if (!has_state && at_step(scanner)) {
-    snapshot.steps.push_back(read_step(scanner));
+    snapshot.steps.push_back(read_step(scanner, version));
   } else if (snapshot.steps.empty() && take_once(scanner, "state", has_state)) {
     snapshot.events = scanner.number<std::uint64_t>("the number of events so far");
     snapshot.state = scanner.value();
@@ -170,12 +208,15 @@ std::string write_plan(const run::Setup& setup) {
 }
 
 run::Setup read_plan(std::string_view text) {
-  return read_document(text, plan_header, "", [](fields::Scanner& /*scanner*/) { return false; });
+  return read_document(text, plan_header, "",
+                       [](fields::Scanner& /*scanner*/, unsigned /*version*/) { return false; });
 }
 
 std::string write_record(const run::Record& record) {
-  std::string out = write_setup(record_header, record.setup);
+  std::string out =
+      write_setup(record_header, record.setup, needs_version_2(record.start, record.steps));
   if (record.known) out += fmt::format("known {}\n", fields::spell(*record.known));
+  append_start(out, record.start);
   append_steps(out, record.steps, record.loop);
   if (record.failure) {
     out += "fails " + fields::spell(record.failure->property);
@@ -188,14 +229,17 @@ std::string write_record(const run::Record& record) {
 
 run::Record read_record(std::string_view text) {
   run::Record record;
-  record.setup =
-      read_document(text, record_header, ", known, a step, loop, fails, digest",
-                    [&](fields::Scanner& scanner) { return read_record_line(scanner, record); });
+  record.setup = read_document(text, record_header, ", known, a step, loop, fails, digest",
+                               [&](fields::Scanner& scanner, unsigned version) {
+                                 return read_record_line(scanner, version, record);
+                               });
   return record;
 }
 
 std::string write_snapshot(const run::Snapshot& snapshot) {
-  std::string out = write_setup(snapshot_header, snapshot.setup);
+  std::string out =
+      write_setup(snapshot_header, snapshot.setup, needs_version_2(snapshot.start, snapshot.steps));
+  append_start(out, snapshot.start);
   append_steps(out, snapshot.steps);
   if (snapshot.state.kind != Value::Kind::nil) {
     out += fmt::format("state {} ", snapshot.events);
@@ -214,9 +258,11 @@ std::string write_snapshot(const run::Snapshot& snapshot) {
 
 run::Snapshot read_snapshot(std::string_view text) {
   run::Snapshot snapshot;
-  snapshot.setup = read_document(
-      text, snapshot_header, ", steps or else state with chain and goal,",
-      [&](fields::Scanner& scanner) { return read_snapshot_line(scanner, snapshot); });
+  snapshot.setup =
+      read_document(text, snapshot_header, ", steps or else state with chain and goal,",
+                    [&](fields::Scanner& scanner, unsigned version) {
+                      return read_snapshot_line(scanner, version, snapshot);
+                    });
   return snapshot;
 }
 

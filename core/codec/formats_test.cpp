@@ -87,11 +87,35 @@ TEST(Formats, EveryCutIsRefused) {
 TEST(Formats, AnErrorGivesTheLineAndWhatWasExpected) {
   EXPECT_EQ(refusal_of(replaced(sample_record, "150", "15o")),
             "line 6: expected a step's time, or -, found \"15o\"");
-  EXPECT_THAT(refusal_of(replaced(sample_record, "RECORD 1", "RECORD 2")),
-              testing::StartsWith("line 1: expected format version 1, found 2"));
+  EXPECT_THAT(refusal_of(replaced(sample_record, "RECORD 1", "RECORD 3")),
+              testing::StartsWith("line 1: expected format version 1 to 2, found 3"));
   EXPECT_EQ(refusal_of(std::string(sample_record) + "more"),
             "line 13: expected nothing after end, found \"more\"");
   EXPECT_THAT(refusal_of(std::string_view("\xff\xfeS\0", 4)), testing::HasSubstr("UTF-16"));
+}
+
+TEST(Formats, Version2HoldsTheStartAndDrawnValues) {
+  const std::string text = R"(SIMCHECK_RECORD 2
+model mail
+rules 1
+start id=3 id@2=1
+- post size=-7 items=[0 900] name=007 batch={id=7 note="a b"}
+end
+)";
+  const run::Record record = read_record(text);
+  EXPECT_EQ(record.setup.rules, 1U);
+  EXPECT_EQ(record.start.value().choices.at(1).occurrence, 1U);
+  EXPECT_EQ(record.steps.at(0).choices.at(0).value, -7);
+  EXPECT_EQ(record.steps.at(0).choices.at(2).text(), "007");
+  EXPECT_EQ(write_record(record), text);
+  EXPECT_THAT(refusal_of(replaced(text, "RECORD 2", "RECORD 1")), testing::StartsWith("line 3:"));
+}
+
+TEST(Formats, AFileHasTheOldestVersionThatCanSayWhatItHolds) {
+  EXPECT_EQ(write_record({.setup = {"mail"}}), "SIMCHECK_RECORD 1\nmodel mail\nend\n");
+  EXPECT_EQ(write_record({.setup = {.model = "mail", .rules = 2}}),
+            "SIMCHECK_RECORD 2\nmodel mail\nend\n");
+  EXPECT_EQ(read_record(sample_record).setup.rules, 1U);
 }
 
 TEST(Formats, AnyBytesStayText) {

@@ -21,7 +21,47 @@ std::uint32_t read_ordinal(fields::Scanner& scanner, std::string_view what) {
   return number;
 }
 
+/// Reads what follows a choice's label. Since version 2 its value may be any that a generator
+/// gives.
+run::Choice read_choice(Word label, fields::Scanner& scanner, unsigned version) {
+  run::Choice choice{label};
+  if (scanner.take_adjacent('@')) {
+    choice.occurrence = read_ordinal(scanner, "an occurrence from 1 after @") - 1;
+  }
+  if (!scanner.take('=')) scanner.expected("= after a choice's label");
+  if (version == 1) {
+    choice.value = scanner.number<std::int64_t>("a choice's value, a whole number");
+    return choice;
+  }
+  Value value = scanner.value();
+  const auto number = fields::parse_number<std::int64_t>(value.text);
+  // A number that is spelt in another way, such as 007 or -0, may be text or a real.
+  if (value.kind == Value::Kind::atom && number && std::to_string(*number) == value.text) {
+    choice.value = *number;
+  } else {
+    choice.drawn = std::make_shared<const fields::Drawn>(fields::Drawn{std::move(value)});
+  }
+  return choice;
+}
+
 }  // namespace
+
+void append_choices(std::string& out, const std::vector<run::Choice>& choices) {
+  const auto line = std::back_inserter(out);
+  for (const run::Choice& choice : choices) {
+    fmt::format_to(line, " {}", fields::spell(choice.label.text()));
+    if (choice.occurrence != 0) fmt::format_to(line, "@{}", choice.occurrence + 1);
+    fmt::format_to(line, "={}", choice.text());
+  }
+}
+
+std::vector<run::Choice> read_choices(fields::Scanner& scanner) {
+  std::vector<run::Choice> choices;
+  while (!scanner.at_line_end()) {
+    choices.push_back(read_choice(word_from(scanner.atom("a choice"), scanner), scanner, 2));
+  }
+  return choices;
+}
 
 void append_steps(std::string& out, const std::vector<run::RecordedStep>& steps,
                   std::optional<std::size_t> loop) {
@@ -34,11 +74,7 @@ void append_steps(std::string& out, const std::vector<run::RecordedStep>& steps,
     const run::RecordedStep& step = steps[i];
     if (i == loop) out += "loop\n";
     fmt::format_to(line, "{} {}", step.time ? std::to_string(*step.time) : "-", step.action.text());
-    for (const run::Choice& choice : step.choices) {
-      fmt::format_to(line, " {}", fields::spell(choice.label.text()));
-      if (choice.occurrence != 0) fmt::format_to(line, "@{}", choice.occurrence + 1);
-      fmt::format_to(line, "={}", choice.value);
-    }
+    append_choices(out, step.choices);
     if (step.rank != 0) fmt::format_to(line, " @{}", step.rank);
     if (step.rank != 0 && step.cause) fmt::format_to(line, " *{}", *step.cause);
     if (causes.contains(step.id)) fmt::format_to(line, " &{}", step.id);
@@ -51,7 +87,7 @@ bool at_step(fields::Scanner& scanner) {
   return first == '-' || (first >= '0' && first <= '9');
 }
 
-run::RecordedStep read_step(fields::Scanner& scanner) {
+run::RecordedStep read_step(fields::Scanner& scanner, unsigned version) {
   run::RecordedStep step;
   if (!scanner.take_keyword("-")) step.time = scanner.number<Ticks>("a step's time, or -");
   step.action.verb = word_from(scanner.atom("a step's verb"), scanner);
@@ -66,12 +102,8 @@ run::RecordedStep read_step(fields::Scanner& scanner) {
       step.id = read_ordinal(scanner, "an id from 1 after &");
     } else {
       const Word word = word_from(scanner.atom("an argument or a choice"), scanner);
-      const bool repeated = scanner.take_adjacent('@');
-      if (repeated || scanner.peek() == '=') {
-        run::Choice& choice = step.choices.emplace_back(run::Choice{word});
-        if (repeated) choice.occurrence = read_ordinal(scanner, "an occurrence from 1 after @") - 1;
-        if (!scanner.take('=')) scanner.expected("= after a choice's label");
-        choice.value = scanner.number<std::int64_t>("a choice's value, a whole number");
+      if (scanner.rest().starts_with('@') || scanner.peek() == '=') {
+        step.choices.push_back(read_choice(word, scanner, version));
       } else if (arguments < Action::max_arguments) {
         step.action.arguments.at(arguments++) = word;
       } else {

@@ -19,6 +19,10 @@ void append_steps(std::string& out, const std::vector<run::RecordedStep>& steps,
 /// Whether the scanner stands at the start of a step's line.
 bool at_step(fields::Scanner& scanner);
 
-run::RecordedStep read_step(fields::Scanner& scanner);
+run::RecordedStep read_step(fields::Scanner& scanner, unsigned version);
+
+/// The choices alone, as the line `start` has them.
+void append_choices(std::string& out, const std::vector<run::Choice>& choices);
+std::vector<run::Choice> read_choices(fields::Scanner& scanner);
 
 }  // namespace simcheck::detail::codec

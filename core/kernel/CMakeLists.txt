@@ -1,3 +1,13 @@
 simcheck_library(kernel PUBLIC fmt::fmt Threads::Threads)
 target_include_directories(simcheck_kernel SYSTEM PRIVATE "${SIMCHECK_XXHASH_INCLUDE_DIR}")
 simcheck_tests(kernel simcheck::kernel)
+
+foreach(mistake TAKES_STEP IS_PRIVATE BESIDE_THE_RIGHT_ONE)
+  simcheck_expect_refusal(model/refused/hooks.cpp HOOK_${mistake} "`void check.simcheck::Check&. const`")
+endforeach()
+foreach(mistake TAKES_MORE IN_PRIVATE_BASE)
+  simcheck_expect_refusal(model/refused/hooks.cpp HOOK_${mistake} "`void finish.simcheck::Check&.`")
+endforeach()
+simcheck_expect_refusal(model/refused/hooks.cpp HOOK_TAKES_POINTER "`void start.simcheck::Step&.`")
+simcheck_expect_refusal(model/refused/hooks.cpp HOOK_OF_ANOTHER_KIND "only a cluster's system has")
+simcheck_expect_refusal(model/refused/hooks.cpp EQUAL_INCOMPARABLE "cannot compare these two types")

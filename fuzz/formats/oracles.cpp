@@ -38,8 +38,11 @@ void require_runs_on(const simlab::Snapshot& state) {
 
   run::Run run(*queue, snapshot.setup, {.recording = false, .max_steps = most_steps});
   run.resume(snapshot);
-  Step step(run.context());
-  run.instance()->check(step);
+  model::Tally ignored;
+  model::Judgement judgement(ignored);
+  Check check(judgement);
+  run.instance()->check(check);
+  require_no_failure(snapshot.setup, judgement.failure);
   Scheduler scheduler(base::hash_bytes(snapshot.state.text));
   while (run.can_step()) run.step_at_random(scheduler);
   require_sound(run);

@@ -13,8 +13,8 @@ void EveryChoice::set(const Outcome& outcome) {
   asked_ = 0;
 }
 
-void EveryChoice::note_clock(model::StepContext& context) {
-  if (std::exchange(context.read_clock, false) && asynchronous_) {
+void EveryChoice::note_clock(const model::StepResult& result) {
+  if (result.read_clock && asynchronous_) {
     doubts_->insert(
         "the model reads a clock, and in the asynchronous envelope not every time is tried");
   }

@@ -32,7 +32,7 @@ class EveryChoice final : public model::ChoiceSource {
   }
 
   /// For after a step: doubts the search if the model read a clock whose times were not enumerated.
-  void note_clock(model::StepContext& context);
+  void note_clock(const model::StepResult& result);
 
   /// Moves on after the action has been applied. False once it is back at the first outcome.
   bool advance() { return !outcome_.digits.empty() && carry(); }

@@ -229,7 +229,7 @@ TEST(UnfinishedOperations, ASearchThatIsTooLargeIsInconclusive) {
 TEST(Linearizable, ShowsThePrefixAndTheCulprit) {
   Monitor<Store> monitor;
   Trace trace;
-  monitor.context.trace = &trace;
+  monitor.context.environment.trace = &trace;
   monitor.done(monitor.invoke("c1", Store::put(1, "a")), "");
   const OperationId append = monitor.invoke("c2", Store::append(1, "b"));
   monitor.done(monitor.invoke("c1", Store::get(1)), "ab");

@@ -48,14 +48,26 @@ class Word {
     return !empty() && (text_[0] == '\0' || (text_[0] == '-' && text_[1] == '\0'));
   }
 
-  /// The integer that this word was made from.
+  [[nodiscard]] constexpr bool is_node() const {
+    return key_ - first_node_key <= std::numeric_limits<std::uint32_t>::max();
+  }
+
+  /// The integer that this word was made from. Throws std::logic_error if it is no number.
   template <std::integral T = int>
   [[nodiscard]] constexpr T number() const {
+    if (!is_number() && !spells_a_number()) [[unlikely]] {
+      refuse("number");
+    }
     return static_cast<T>(text_[0] == '-' ? minus_key + 1 - key_ : key_ - zero_key);
   }
 
-  /// The node that this word was made from.
+  /// The node that this word was made from. Throws std::logic_error if it is another word. The
+  /// empty word gives an id that no node has, so that `apply` may ask before it looks at the verb.
   [[nodiscard]] constexpr NodeId node() const {
+    if (!is_node()) [[unlikely]] {
+      if (!empty()) refuse("node");
+      return {std::numeric_limits<std::uint32_t>::max()};
+    }
     return {static_cast<std::uint32_t>(key_ - first_node_key)};
   }
 
@@ -104,6 +116,15 @@ class Word {
     const Spelling spelling = split(text);
     return stem_key(spelling.stem) + (spelling.number ? *spelling.number + 1 : 0);
   }
+
+  /// True for a literal such as "42", which keeps its digits in its text.
+  [[nodiscard]] constexpr bool spells_a_number() const {
+    if (empty()) return false;
+    const Spelling spelling = split(text_);
+    return spelling.number && (spelling.stem.empty() || spelling.stem == "-");
+  }
+
+  [[noreturn, gnu::cold]] void refuse(const char* wanted) const;
 
   const char* text_ = nullptr;
   std::uint64_t key_ = 0;

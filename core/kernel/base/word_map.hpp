@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <simcheck/core/kernel/base/harness_scope.hpp>
 #include <simcheck/core/kernel/fields/fields.hpp>
 
 namespace simcheck::detail::base {
@@ -22,14 +23,14 @@ class WordMap {
   using value_type = Entry;
 
   T& operator[](Word word) {
-    const std::uint32_t position = slots_[slot_of(word)].position;
+    const std::uint32_t position = position_of(word);
     return position != 0 ? entries_[position - 1].value : append(word);
   }
 
   void insert(const Entry& entry) { (*this)[entry.word] = entry.value; }
 
   [[nodiscard]] const T* find(Word word) const {
-    const std::uint32_t position = slots_[slot_of(word)].position;
+    const std::uint32_t position = position_of(word);
     return position != 0 ? &entries_[position - 1].value : nullptr;
   }
 
@@ -38,10 +39,10 @@ class WordMap {
   [[nodiscard]] std::size_t size() const { return entries_.size(); }
   [[nodiscard]] bool empty() const { return entries_.empty(); }
 
+  /// Takes time for the entries alone, however large the map once was.
   void clear() {
-    if (empty()) return;
-    entries_.clear();
-    slots_.assign(slots_.size(), {});
+    // Newest first, since the search for an entry passes over older ones alone.
+    for (; !entries_.empty(); entries_.pop_back()) slots_[slot_of(entries_.back().word)] = {};
   }
 
  private:
@@ -50,6 +51,11 @@ class WordMap {
     std::uint32_t position = 0;  // From 1; 0 is free.
   };
 
+  /// A map that stays empty allocates nothing, so it has no slots to look in.
+  [[nodiscard]] std::uint32_t position_of(Word word) const {
+    return slots_.empty() ? 0 : slots_[slot_of(word)].position;
+  }
+
   [[nodiscard]] std::size_t slot_of(Word word) const {
     std::size_t slot = ((word.key() * golden_gamma) >> 32) & mask_;
     while (slots_[slot].key != word.key() && slots_[slot].position != 0) slot = (slot + 1) & mask_;
@@ -57,8 +63,9 @@ class WordMap {
   }
 
   [[gnu::noinline]] T& append(Word word) {
+    const HarnessScope scope;
     if (entries_.size() * 2 >= slots_.size()) {
-      slots_.assign(slots_.size() * 2, {});
+      slots_.assign(slots_.empty() ? 16 : slots_.size() * 2, {});
       mask_ = slots_.size() - 1;
       std::uint32_t position = 0;
       for (const Entry& entry : entries_)
@@ -70,8 +77,8 @@ class WordMap {
   }
 
   std::vector<Entry> entries_;
-  std::vector<Slot> slots_ = std::vector<Slot>(16);
-  std::size_t mask_ = 15;
+  std::vector<Slot> slots_;
+  std::size_t mask_ = 0;
 };
 
 }  // namespace simcheck::detail::base

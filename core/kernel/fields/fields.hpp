@@ -10,11 +10,23 @@
 #include <tuple>
 #include <variant>
 
+#include <simcheck/core/kernel/base/harness_scope.hpp>
 #include <simcheck/core/kernel/base/random.hpp>
 #include <simcheck/core/kernel/base/time.hpp>
 #include <simcheck/core/kernel/base/word.hpp>
 #include <simcheck/core/kernel/fields/names.hpp>
 #include <simcheck/core/kernel/fields/value.hpp>
+
+// Field lists. A user names a type's fields once, and everything that needs the type's contents
+// derives from that list:
+//
+//     identity.hpp     its fingerprint, which says whether two states are the same
+//     equal.hpp        whether two values are equal
+//     to_value.hpp     the Value, a tree of text, that files and reports show; from_value.hpp loads
+//     it pack.hpp         compact bytes, for the states that the model checker keeps in memory
+//     shape.hpp        the values that a plan allows, for generating and shrinking it
+//
+// walk.hpp sorts types into kinds for them. text.hpp and scanner.hpp write and read a Value.
 
 /// Lists a type's fields, in a public section. Equality, hashing, snapshots, printing, and the
 /// generation and shrinking of plans all derive from the list. A field may be wrapped in a mark:
@@ -93,7 +105,7 @@ inline constexpr bool is_a = false;
 template <template <class...> class Template, class... Arguments>
 inline constexpr bool is_a<Template<Arguments...>, Template> = true;
 
-// The kinds of type that a field may have. Every walk over fields goes through them in this order.
+// The kinds of type that a field may have. walk.hpp says in which order they are tried.
 
 template <class T>
 concept IsMarked = requires(T marked) {
@@ -135,9 +147,9 @@ template <class T>
 concept Hashed = requires { typename T::hasher; };
 
 template <Adaptor T>
-const auto& container_of(const T& adaptor) {
-  struct Opened : T {
-    using T::c;  // Protected, and named so by the standard.
+auto& container_of(T& adaptor) {
+  struct Opened : std::remove_const_t<T> {
+    using std::remove_const_t<T>::c;  // Protected, and named so by the standard.
   };
   return adaptor.*(&Opened::c);
 }
@@ -156,16 +168,9 @@ struct ElementOf<T> {
 template <class T>
 using Pointee = std::remove_cvref_t<decltype(*std::declval<T>())>;
 
-template <class T>
-constexpr void unsupported_field_type() {
-  static_assert(
-      sizeof(T) == 0,
-      "simcheck: a field has a type that field lists do not support (T, named beside this "
-      "error). Give that type SIMCHECK_FIELDS, or leave the field out of the list.");
-}
-
 template <HasFields T>
 const std::vector<std::string>& field_names() {
+  const base::HarnessScope scope;
   static const std::vector<std::string> names = split_field_names(T::simcheck_field_source());
   return names;
 }
@@ -185,6 +190,7 @@ concept Struct = HasFields<T> || std::is_empty_v<T>;
 /// Only the user's own structs have the same name under every compiler; the rest go by index.
 template <class Variant>
 const std::vector<std::string>& variant_tags() {
+  const base::HarnessScope scope;
   static const std::vector<std::string> tags = []<class... Types>(const std::variant<Types...>*) {
     return distinct_tags(std::array{(Struct<Types> ? type_name<Types>() : std::string_view())...});
   }(static_cast<const Variant*>(nullptr));

@@ -44,7 +44,7 @@ base::Int128 expect_integer(const Value& value, base::Int128 low, base::Int128 h
 }
 
 double expect_real(const Value& value) {
-  const auto number = parse_number<double>(value.text);
+  const auto number = parse_real<double>(value.text);
   if (value.kind != Value::Kind::atom || !number) refuse(value, "a number");
   return *number;
 }

@@ -4,8 +4,8 @@
 #include <cstring>
 
 #include <simcheck/core/kernel/base/hash.hpp>
-#include <simcheck/core/kernel/fields/fields.hpp>
 #include <simcheck/core/kernel/fields/text.hpp>
+#include <simcheck/core/kernel/fields/walk.hpp>
 
 // What makes two states the same: their fields, less bookkeeping and meaningless order.
 namespace simcheck::detail::fields {
@@ -17,62 +17,84 @@ concept PlainScalars = requires(const T& container) {
 
 /// Feeds an object's identity to a sink, which has the members of BasicHasher below.
 template <class Sink, class T>
-void identify(Sink& sink, const T& object) {
-  if constexpr (IsMarked<T>) {
+void identify(Sink& sink, const T& object);
+
+template <class Sink>
+struct Identify {
+  template <class T>
+  void marked(const T& object) const {
     if constexpr (T::mark == Mark::multiset) {
       sink.unordered(object.field);
     } else if constexpr (T::mark == Mark::per_node) {
       sink.per_node(object.field);
     } else if constexpr (T::mark != Mark::bookkeeping) {
       identify(sink, object.field);
+    } else if constexpr (requires { sink.bookkeeping(); }) {
+      sink.bookkeeping();
     }
-  } else if constexpr (requires { object.identify(sink); }) {
-    object.identify(sink);
-  } else if constexpr (SelfCoded<T>) {
-    identify(sink, object.to_value());
-  } else if constexpr (HasFields<T>) {
-    object.simcheck_fields([&sink](const auto&... fields) { (identify(sink, fields), ...); });
-  } else if constexpr (std::integral<T> || std::is_enum_v<T>) {
-    sink.word(static_cast<std::uint64_t>(object));
-  } else if constexpr (std::floating_point<T>) {
-    sink.word(std::bit_cast<std::uint64_t>(static_cast<double>(object)));
-  } else if constexpr (std::same_as<T, Instant>) {
-    sink.instant(object);
-  } else if constexpr (std::same_as<T, NodeId>) {
-    sink.node(object);
-  } else if constexpr (std::same_as<T, Word>) {
-    sink.word(object.key());
-  } else if constexpr (std::same_as<T, Random>) {
-    sink.word(object.state());
-  } else if constexpr (std::same_as<T, Value>) {
-    identify(sink, to_text(object));
-  } else if constexpr (is_a<T, std::chrono::duration>) {
-    identify(sink, object.count());
-  } else if constexpr (is_a<T, std::chrono::time_point>) {
-    identify(sink, object.time_since_epoch());
-  } else if constexpr (Nullable<T>) {
+  }
+
+  void self_coded(const auto& object) const { scalar(object.to_value()); }
+
+  void structure(const auto& object) const {
+    object.simcheck_fields([this](const auto&... parts) { (identify(sink, parts), ...); });
+  }
+
+  template <class T>
+    requires std::integral<T> || std::is_enum_v<T>
+  void scalar(T number) const {
+    sink.word(static_cast<std::uint64_t>(number));
+  }
+  void scalar(std::floating_point auto number) const {
+    sink.word(std::bit_cast<std::uint64_t>(static_cast<double>(number)));
+  }
+  void scalar(std::string_view text) const { container(text); }
+  void scalar(Instant instant) const { sink.instant(instant); }
+  void scalar(NodeId node) const { sink.node(node); }
+  void scalar(Word word) const { sink.word(word.key()); }
+  void scalar(const Value& value) const { container(to_text(value)); }
+
+  void nullable(const auto& object) const {
     sink.word(object ? 1 : 0);
     if (object) identify(sink, *object);
-  } else if constexpr (is_a<T, std::variant>) {
+  }
+
+  void variant(const auto& object) const {
     sink.word(object.index());
-    std::visit([&sink](const auto& alternative) { identify(sink, alternative); }, object);
-  } else if constexpr (Hashed<T>) {
-    sink.unordered(object);
-  } else if constexpr (Keyed<T>) {
-    sink.sorted(object);
-  } else if constexpr (Container<T>) {
-    if constexpr (!FixedSize<T>) sink.word(object.size());
-    if constexpr (PlainScalars<T>) {
-      sink.bytes(object.data(), object.size() * sizeof(typename T::value_type));
+    std::visit([this](const auto& held) { identify(sink, held); }, object);
+  }
+
+  template <class T>
+  void container(const T& items) const {
+    if constexpr (Hashed<T>) {
+      sink.unordered(items);
+    } else if constexpr (Keyed<T>) {
+      sink.sorted(items);
     } else {
-      for (const typename T::value_type& item : object) identify(sink, item);
+      if constexpr (!FixedSize<T>) sink.word(items.size());
+      if constexpr (PlainScalars<T>) {
+        sink.bytes(items.data(), items.size() * sizeof(typename T::value_type));
+      } else {
+        for (const typename T::value_type& item : items) identify(sink, item);
+      }
     }
-  } else if constexpr (FixedSize<T>) {
-    std::apply([&sink](const auto&... items) { (identify(sink, items), ...); }, object);
-  } else if constexpr (Adaptor<T>) {
-    identify(sink, container_of(object));
-  } else if constexpr (!std::is_empty_v<T>) {
-    unsupported_field_type<T>();
+  }
+
+  void tuple(const auto& object) const {
+    std::apply([this](const auto&... items) { (identify(sink, items), ...); }, object);
+  }
+
+  void empty() const {}
+
+  Sink& sink;
+};
+
+template <class Sink, class T>
+void identify(Sink& sink, const T& object) {
+  if constexpr (requires { object.identify(sink); }) {
+    object.identify(sink);
+  } else {
+    walk(Identify<Sink>{sink}, object);
   }
 }
 

@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include <simcheck/core/kernel/base/harness_scope.hpp>
+
 // The names of types, enumerators and fields, read from the compiler so that users never repeat
 // them. g++ and clang both end a function's signature with its template argument.
 namespace simcheck::detail::fields {
@@ -60,6 +62,7 @@ std::vector<std::string> hyphenated(std::span<const std::string_view> identifier
 /// The names of the enumerators 0, 1, 2 and so on, up to the first gap.
 template <class E>
 const std::vector<std::string>& enumerator_names() {
+  const base::HarnessScope scope;
   static const std::vector<std::string> names =
       []<std::size_t... Index>(std::index_sequence<Index...>) {
         const std::array<std::string_view, sizeof...(Index)> identifiers = {

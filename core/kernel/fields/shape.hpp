@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <simcheck/core/kernel/fields/fields.hpp>
+#include <simcheck/core/kernel/fields/walk.hpp>
 
 namespace simcheck::detail::fields {
 
@@ -61,57 +61,88 @@ Shape alternative_shape(int depth) {
   return Struct<T> ? shape : shape_of_kind(Shape::Kind::object, {shape}, {"value"});
 }
 
-template <class T>
-Shape shape_of([[maybe_unused]] const T& sample, int depth) {
-  using enum Shape::Kind;
-  if (depth > max_shape_depth) return {};
-  if constexpr (IsMarked<T>) {
-    return marked_shape(shape_of(sample.field, depth), T::mark, sample.low, sample.high);
-  } else if constexpr (SelfCoded<T>) {
-    return {};
-  } else if constexpr (HasFields<T>) {
-    Shape shape = shape_of_kind(object, {}, field_names<T>());
-    for_each_field(sample, [&](const std::string& /*name*/, const auto& field) {
+struct ShapeOf {
+  using Kind = Shape::Kind;
+
+  template <class T>
+  void marked(const T& sample) const {
+    shape = marked_shape(shape_of(sample.field, depth), T::mark, sample.low, sample.high);
+  }
+
+  void self_coded(const auto& /*sample*/) const {}
+
+  template <class T>
+  void structure(const T& sample) const {
+    shape = shape_of_kind(Kind::object, {}, field_names<T>());
+    for_each_field(sample, [this](const std::string& /*name*/, const auto& field) {
       shape.parts.push_back(shape_of(field, depth + 1));
     });
-    return shape;
-  } else if constexpr (std::same_as<T, bool>) {
-    return shape_of_kind(choice, {}, {"false", "true"});
-  } else if constexpr (std::integral<T>) {
-    return integer_shape(std::numeric_limits<T>::min(), std::numeric_limits<T>::max());
-  } else if constexpr (std::is_enum_v<T>) {
-    return shape_of_kind(enumerator_names<T>().empty() ? opaque : choice, {},
-                         enumerator_names<T>());
-  } else if constexpr (std::floating_point<T>) {
-    return shape_of_kind(real);
-  } else if constexpr (std::same_as<T, std::string>) {
-    return shape_of_kind(text);
-  } else if constexpr (std::same_as<T, Instant>) {
-    return shape_of_default<Ticks>(depth);
-  } else if constexpr (std::same_as<T, NodeId>) {
-    return integer_shape(1, std::numeric_limits<std::uint32_t>::max(), "n");
-  } else if constexpr (std::same_as<T, Random>) {
-    return shape_of_default<std::uint64_t>(depth);
-  } else if constexpr (is_a<T, std::chrono::duration>) {
-    return shape_of_default<typename T::rep>(depth);
-  } else if constexpr (Nullable<T>) {
-    Shape inner = shape_of_default<Pointee<T>>(depth);
-    return shape_of_kind(nullable, {Nullable<Pointee<T>> ? shape_of_kind(tuple, {inner}) : inner});
-  } else if constexpr (is_a<T, std::variant>) {
-    return [depth]<class... Types>(const std::variant<Types...>*) {
-      return shape_of_kind(variant, {alternative_shape<Types>(depth)...}, variant_tags<T>());
-    }(&sample);
-  } else if constexpr (FixedSize<T>) {
-    return std::apply(
-        [depth](const auto&... items) {
-          return shape_of_kind(tuple, {shape_of(items, depth + 1)...});
-        },
-        sample);
-  } else if constexpr (Container<T>) {
-    return shape_of_kind(list, {shape_of_default<typename ElementOf<T>::Type>(depth)});
-  } else {
-    return shape_of_kind(std::is_empty_v<T> ? object : opaque);
   }
+
+  /// Words and Values stay opaque.
+  template <class T>
+  void scalar(const T& /*sample*/) const {
+    if constexpr (std::same_as<T, bool>) {
+      shape = shape_of_kind(Kind::choice, {}, {"false", "true"});
+    } else if constexpr (std::integral<T>) {
+      shape = integer_shape(std::numeric_limits<T>::min(), std::numeric_limits<T>::max());
+    } else if constexpr (std::is_enum_v<T>) {
+      const std::vector<std::string>& names = enumerator_names<T>();
+      if (!names.empty()) shape = shape_of_kind(Kind::choice, {}, names);
+    } else if constexpr (std::floating_point<T>) {
+      shape = shape_of_kind(Kind::real);
+    } else if constexpr (std::same_as<T, std::string>) {
+      shape = shape_of_kind(Kind::text);
+    }
+  }
+  void scalar(Instant sample) const { scalar(sample.ticks); }
+  void scalar(NodeId /*sample*/) const {
+    shape = integer_shape(1, std::numeric_limits<std::uint32_t>::max(), "n");
+  }
+
+  template <class T>
+  void nullable(const T& /*sample*/) const {
+    Shape inner = shape_of_default<Pointee<T>>(depth);
+    if constexpr (Nullable<Pointee<T>>) inner = shape_of_kind(Kind::tuple, {inner});
+    shape = shape_of_kind(Kind::nullable, {inner});
+  }
+
+  template <class... Types>
+  void variant(const std::variant<Types...>& /*sample*/) const {
+    shape = shape_of_kind(Kind::variant, {alternative_shape<Types>(depth)...},
+                          variant_tags<std::variant<Types...>>());
+  }
+
+  template <class T>
+  void container([[maybe_unused]] const T& sample) const {
+    if constexpr (FixedSize<T>) {
+      tuple(sample);
+    } else {
+      shape = shape_of_kind(Kind::list, {shape_of_default<typename ElementOf<T>::Type>(depth)});
+    }
+  }
+
+  void tuple(const auto& sample) const {
+    shape = shape_of_kind(Kind::tuple);
+    std::apply(
+        [&](const auto&... items) { (shape.parts.push_back(shape_of(items, depth + 1)), ...); },
+        sample);
+  }
+
+  void empty() const { shape = shape_of_kind(Kind::object); }
+
+  Shape& shape;
+  int depth;
+};
+
+template <class T>
+Shape shape_of([[maybe_unused]] const T& sample, int depth) {
+  Shape shape;
+  // A time point in a plan keeps its default, and a generated heap would not be in heap order.
+  if constexpr (!is_a<T, std::chrono::time_point> && !(Adaptor<T> && !HasFields<T>)) {
+    if (depth <= max_shape_depth) walk(ShapeOf{shape, depth}, sample);
+  }
+  return shape;
 }
 
 }  // namespace simcheck::detail::fields

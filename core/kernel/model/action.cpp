@@ -1,3 +1,7 @@
+#include <fmt/format.h>
+
+#include <stdexcept>
+
 #include <simcheck/core/kernel/fields/text.hpp>
 #include <simcheck/core/kernel/model/action.hpp>
 
@@ -9,6 +13,16 @@ std::string Action::text() const {
     if (!argument.empty()) text += ' ' + detail::fields::spell(argument.text());
   }
   return text;
+}
+
+void Action::refuse_argument(std::size_t index) const {
+  throw std::out_of_range(fmt::format(
+      "simcheck: action[{}] was read, and the action `{}` has no such argument", index, text()));
+}
+
+void Actions::refuse_index(std::size_t index) const {
+  throw std::out_of_range(
+      fmt::format("simcheck: action {} was read from a list of {} actions", index, size_));
 }
 
 void Actions::grow() { list_.resize((2 * size_) + 4); }

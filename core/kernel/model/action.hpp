@@ -28,7 +28,15 @@ struct Action {
         actor(first.is_number() ? Word() : first) {}
 
   [[nodiscard]] constexpr bool is(Word name) const { return verb == name; }
-  constexpr Word operator[](std::size_t index) const { return arguments[index]; }
+
+  /// An argument. As with a string's terminator, the one just past the last may be read, and is
+  /// empty. Any further one throws std::out_of_range.
+  constexpr Word operator[](std::size_t index) const {
+    if (index >= max_arguments || (index > 0 && arguments[index - 1].empty())) [[unlikely]] {
+      refuse_argument(index);
+    }
+    return arguments[index];
+  }
 
   [[nodiscard]] constexpr bool is_like(const Action& other) const {
     return verb == other.verb && arguments == other.arguments;
@@ -54,6 +62,9 @@ struct Action {
   bool fault = false;
 
   SIMCHECK_FIELDS(verb, arguments, actor, handle, bookkeeping(cause), fault)
+
+ private:
+  [[noreturn, gnu::cold]] void refuse_argument(std::size_t index) const;
 };
 
 /// Collects the actions that are enabled. A reference to one lasts until the next is added.
@@ -96,7 +107,14 @@ class Actions {
   [[nodiscard]] auto end() const { return begin() + static_cast<std::ptrdiff_t>(size_); }
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] bool empty() const { return size_ == 0; }
-  const Action& operator[](std::size_t index) const { return list_[index]; }
+
+  /// Throws std::out_of_range past the end.
+  const Action& operator[](std::size_t index) const {
+    if (index >= size_) [[unlikely]] {
+      refuse_index(index);
+    }
+    return list_[index];
+  }
 
  private:
   /// `emplace_back` would first store every argument, in case it has to grow.
@@ -107,6 +125,7 @@ class Actions {
     return &list_[size_++];
   }
   void grow();
+  [[noreturn, gnu::cold]] void refuse_index(std::size_t index) const;
 
   std::vector<Action> list_;
   std::size_t size_ = 0;  // The rest of the list is spare.

@@ -1,6 +1,15 @@
+#include <simcheck/core/kernel/fields/text.hpp>
 #include <simcheck/core/kernel/model/choice_source.hpp>
 
 namespace simcheck::detail::model {
+
+std::string Choice::text() const {
+  return drawn ? fields::to_text(drawn->value) : std::to_string(value);
+}
+
+Supply CalmChoices::supply(Word label, std::uint32_t occurrence) {
+  return {.calm_seed = base::combine(seed_, label.key() + occurrence) | 1};
+}
 
 std::int64_t CalmChoices::answer(const ChoiceRequest& request) {
   Random random(base::combine(seed_, request.label.key() + request.occurrence));

@@ -13,6 +13,7 @@ struct Failure {
   std::string message;
   std::string site = {};     // Which exception or crash, in terms that survive a rebuild.
   std::string address = {};  // Where it crashed, exactly but for this build alone. Never stored.
+  bool survived = false;     // A crash that the model caught within its process. Never stored.
 
   /// Whether the two fail in the same way, as shrinking demands.
   [[nodiscard]] bool is_like(const Failure& other) const {
@@ -20,7 +21,7 @@ struct Failure {
            (address.empty() || other.address.empty() || address == other.address);
   }
 
-  SIMCHECK_FIELDS(property, message, site, address)
+  SIMCHECK_FIELDS(property, message, site, address, survived)
 };
 
 // The properties that the harness adds to every model.

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <atomic>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -14,15 +14,17 @@
 // A model without its C++ type, which is all that runs, searches and the shrinker see.
 namespace simcheck::detail::model {
 
-/// Counts up as a run makes progress, so that another process can tell a hang from slow work.
-using Heartbeat = std::atomic<std::uint64_t>;
+/// Sees each step of a run that nobody records, once its properties have been checked.
+class StepObserver {
+ public:
+  virtual void after_step(const Action& action) = 0;
 
-inline void beat(Heartbeat& heartbeat) {
-  heartbeat.store(heartbeat.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
-}
+ protected:
+  ~StepObserver() = default;
+};
 
 /// One live model. See model.hpp for what each member means.
-class Instance {
+class Instance : public ModelClock {
  public:
   Instance() = default;
   Instance(const Instance&) = delete;
@@ -40,7 +42,12 @@ class Instance {
   virtual void check(Check& check) = 0;
   virtual void finish(Check& check) = 0;
 
-  [[nodiscard]] virtual Ticks now() const = 0;
+  [[nodiscard]] virtual bool done() = 0;
+  [[nodiscard]] virtual bool awaits_goals() const = 0;
+  virtual void verify() const = 0;
+  /// False if the model has nothing of its own to do at a breakpoint.
+  virtual bool on_break() = 0;
+
   [[nodiscard]] virtual std::uint64_t max_steps() const = 0;
   [[nodiscard]] virtual fields::TimeFrame time_frame() const = 0;
 
@@ -55,14 +62,17 @@ class Instance {
   [[nodiscard]] virtual Value save() const = 0;
   virtual void load(const Value& state) = 0;
 
-  /// The statically dispatched loop of a search: random steps that nobody records, until one fails
-  /// or `limit` are taken. True if the model came to its own end.
-  virtual bool run_unrecorded(StepContext& context, std::uint64_t limit, Heartbeat& heartbeat) = 0;
+  /// The statically dispatched loop of a search: steps that the context's scheduler picks and that
+  /// nobody records, until one fails or the step numbered `limit` is taken. `enabled` is scratch
+  /// space. True if the model came to its own end.
+  virtual bool run_unrecorded(StepContext& context, std::uint64_t limit, Actions& enabled,
+                              StepObserver* observer) = 0;
 };
 
 /// A kind of model.
 struct ModelType {
-  std::vector<std::string> bugs;  // Without `none`, so the first is bug number 1.
+  std::vector<std::string> bugs;   // Without `none`, so the first is bug number 1.
+  std::vector<std::string> hooks;  // The optional members that the user's class has.
   fields::Shape plan_shape;
   Value default_plan;
 
@@ -73,12 +83,17 @@ struct ModelType {
   bool saves_state = false;
   bool judges_end = false;
 
+  // What simcheck's own kinds of system ask of a search. See model.hpp.
+  bool reports_actors = false;
+  bool isolated = false;
+  double hang_seconds = 0;
+
   /// The plan with every field present and in canonical form. Throws InputError if it is not valid.
   Value (*complete_plan)(const Value& plan) = nullptr;
   Value (*drop_script)(const Value& plan) = nullptr;
 
   /// Requires a valid plan.
-  std::unique_ptr<Instance> (*create)(const Value& plan, std::size_t bug) = nullptr;
+  std::function<std::unique_ptr<Instance>(const Value& plan, std::size_t bug)> create;
 
   /// 0 for no bug, which is an empty name or `none`. Throws InputError for an unknown one.
   [[nodiscard]] std::size_t bug_number(std::string_view name) const;

@@ -4,12 +4,20 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <simcheck/core/kernel/model/action.hpp>
+#include <simcheck/core/kernel/model/hooks.hpp>
 #include <simcheck/core/kernel/model/scheduler.hpp>
 #include <simcheck/core/kernel/model/step.hpp>
 
-// The model concept. A model is a class with these two members:
+// The model concept. Every kind of system is a model: it lists the actions that are enabled, and
+// applies the one that a search picks. That is one step. While it applies an action it has a Step
+// (step.hpp), through which it makes choices and states properties (check.hpp). A TypedInstance
+// hides the model's class behind Instance, so that runs, searches and the shrinker are compiled
+// once.
+//
+// A model is a class with these two members:
 //
 //     void actions(Actions&) const;        what is enabled now
 //     void apply(const Action&, Step&);    do one of those
@@ -20,7 +28,8 @@
 //     enum class Bug { none, ... };        planted bugs, passed to the constructor after the plan
 //     static std::string validate(const Plan&);   why a plan is impossible; empty if it is not
 //     static void drop_script(Plan&);      removes scripted faults, leaving budget to take them
-//     void start(Step&);                   runs before the first step; its choices are calm
+//     void declare(Check&) const;          names the properties that the start does not state
+//     void start(Step&);                   runs before the first step
 //     void check(Check&) const;            properties, after the start and after every step
 //     void finish(Check&);                 properties, once nothing but faults can happen
 //     bool done() const;                   if false when the run ends, that is a deadlock
@@ -34,7 +43,24 @@
 //     auto observe() const;                the state as people should see it, as any field type
 //     std::uint64_t abstract_state() const;   a coarse summary whose novelty guides fuzzing
 //
-// `calm` and `draw` return an enabled action, or nothing to end the run.
+// `calm` and `draw` return an enabled action, or nothing to end the run. hooks.hpp refuses a member
+// with one of these names that would be passed over, and explorable/stepper.hpp has the members
+// that only the model checker uses.
+//
+// simcheck's own kinds of system may also have these. Their prefix keeps them apart from any member
+// of a user's.
+//
+//     static std::vector<std::string> simcheck_hooks();   the hooks of the user's class within
+//     bool simcheck_awaits_goals() const;  an `eventually` is still to be stated in this run
+//     void simcheck_verify() const;        asserts its own invariants, in audited runs
+//     void simcheck_on_break();            `replay --break-at` has reached its step
+//     static constexpr bool simcheck_reports_actors;   `draw` tells the scheduler who is ready
+//     static constexpr bool simcheck_isolated;         each run needs a process of its own
+//     static constexpr double simcheck_hang_seconds;   how long a step may take
+namespace simcheck {
+class Catalogue;
+}
+
 namespace simcheck::detail::model {
 
 struct NoPlan {};
@@ -81,6 +107,26 @@ concept Observable = requires(const M& model) { model.observe(); };
 
 inline constexpr std::uint64_t default_max_steps = 1000;
 
+/// The hooks that the user wrote, once they have been checked.
+template <class M>
+std::vector<std::string> hooks_of() {
+  if constexpr (requires { M::simcheck_hooks(); }) {
+    return M::simcheck_hooks();
+  } else {
+    std::vector<std::string> found =
+        checked_hooks<M, Call<hook::declare, Check&>, Call<hook::start, Step&>,
+                      Call<hook::check, Check&>, Call<hook::finish, Check&>, Call<hook::done>,
+                      Call<hook::validate, const PlanOf<M>&>, Call<hook::drop_script, PlanOf<M>&>,
+                      Call<hook::calm>, Call<hook::draw, Scheduler&>, Call<hook::now>,
+                      Call<hook::timing>, Call<hook::max_steps>, Call<hook::observe>,
+                      Call<hook::abstract_state>, Call<hook::catalogue, Catalogue&>,
+                      Call<hook::within_search_bounds>>();
+    // A `now` that gives anything but an Instant is no clock of ours.
+    if (!HasClock<M>) std::erase(found, "now");
+    return found;
+  }
+}
+
 // The optional members, with their defaults.
 
 /// A model need not be movable, so this is the only way to build one.
@@ -99,6 +145,8 @@ M make_model([[maybe_unused]] const PlanOf<M>& plan, [[maybe_unused]] std::size_
 
 template <class M>
 void start_model(M& model, Step& step) {
+  Check& check = step;
+  if constexpr (requires { model.declare(check); }) model.declare(check);
   if constexpr (requires { model.start(step); }) model.start(step);
 }
 

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <utility>
 
 #include <simcheck/core/kernel/base/random.hpp>
 #include <simcheck/core/kernel/model/action.hpp>
 #include <simcheck/core/kernel/model/choice_source.hpp>
+#include <simcheck/core/kernel/model/sampler.hpp>
 
 namespace simcheck {
 
@@ -39,7 +42,7 @@ class Scheduler : public detail::model::ChoiceSource {
     using enum detail::model::ChoiceRequest::Kind;
     switch (request.kind) {
       case integer:
-        return leaning_to_the_ends(request.low, request.high);
+        return sampler_.answer(random_, request.low, request.high);
       case flip:
       case fault:
         return random_.flip(request.odds ? *request.odds : rate(request.label)) ? 1 : 0;
@@ -51,16 +54,34 @@ class Scheduler : public detail::model::ChoiceSource {
     return request.usual;
   }
 
- private:
-  /// Bugs gather at the ends of a range, which uniform draws from a wide one would never reach.
-  std::int64_t leaning_to_the_ends(std::int64_t low, std::int64_t high) {
-    const bool wide = static_cast<std::uint64_t>(high) - static_cast<std::uint64_t>(low) > 32;
-    if (wide && random_.below(16) == 0) return random_.below(2) == 0 ? low : high;
-    return random_.between(low, high);
+  detail::model::Supply supply(Word /*label*/, std::uint32_t /*occurrence*/) final {
+    return {.scheduler = this};
   }
 
+  // The rest is for simcheck's own kinds of system and searches.
+
+  detail::model::Sampler& sampler() { return sampler_; }
+
+  /// Whether the user asked for uniform picks, even of a model that draws its own actions.
+  [[nodiscard]] bool is_uniform() const { return uniform_; }
+  void make_uniform() { uniform_ = true; }
+
+  /// What a model's `draw` remembers from one step of this run to the next. It is built from the
+  /// arguments on first use, and must be of the same type on every call.
+  template <class Strategy, class... Arguments>
+  Strategy& strategy(Arguments&&... arguments) {
+    if (!strategy_) [[unlikely]] {
+      strategy_ = std::make_shared<Strategy>(std::forward<Arguments>(arguments)...);
+    }
+    return *static_cast<Strategy*>(strategy_.get());
+  }
+
+ private:
   std::uint64_t seed_;
   Random random_;
+  detail::model::Sampler sampler_;
+  bool uniform_ = false;
+  std::shared_ptr<void> strategy_;
 };
 
 }  // namespace simcheck

@@ -17,6 +17,10 @@ void Step::refuse_range(Word label, std::int64_t low, std::int64_t high) {
       fmt::format("the choice {} has an empty range, from {} to {}", label.text(), low, high));
 }
 
+void Step::refuse_choice() {
+  throw std::logic_error("a choice was made outside `apply` and `start`");
+}
+
 void Step::trace_output(Word label, const Value& value) {
   trace()->add({detail::model::TraceEvent::Kind::output,
                 label.text() + ' ' + detail::fields::to_text(value)});

@@ -2,41 +2,25 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <vector>
+#include <optional>
+#include <utility>
 
-#include <simcheck/core/kernel/model/check.hpp>
-#include <simcheck/core/kernel/model/scheduler.hpp>
-#include <simcheck/core/kernel/model/trace.hpp>
+#include <simcheck/core/kernel/model/step_context.hpp>
 
 namespace simcheck {
+
+class Step;
+
 namespace detail::model {
-
-struct Access {
-  std::uint64_t object = 0;
-  bool writes = false;
-};
-
-/// The harness's side of a Step: what stands behind it, and what the model told it.
-struct StepContext : Judgement {
-  using Judgement::Judgement;
-
-  Scheduler* scheduler = nullptr;  // Set on the fast path, where it answers without a virtual call.
-  ChoiceSource* chance = nullptr;  // Answers otherwise.
-  Trace* trace = nullptr;
-  std::vector<Access>* accesses = nullptr;
-  bool digesting = false;
-
-  // The model, and how to ask it the time. Null until it has been built.
-  const void* model = nullptr;
-  Ticks (*time_of)(const void* model) = nullptr;
-
-  std::uint32_t number = 0;
-  std::uint64_t outputs = 0;  // A hash of this step's.
-  bool preempted = false;
-  bool read_clock = false;
-};
-
+/// For simcheck's own kinds of system, which need more of a step than users do.
+inline StepContext& context_of(const Step& step);
 }  // namespace detail::model
+
+namespace detail::generate {
+/// Defined by <simcheck/property.hpp>, so that a model which draws nothing compiles none of it.
+template <class Generator>
+struct Drawing;
+}  // namespace detail::generate
 
 /// What a model is given while it applies an action: chance, outputs, the trace and properties.
 class Step : public Check {
@@ -64,12 +48,32 @@ class Step : public Check {
   /// The simplest is false.
   bool flip(Word label, Ratio odds = {1, 2}) { return ask_whether(Kind::flip, label, odds); }
 
+  /// As `flip` and `one_of`, for a choice that cannot keep one of its answers back for ever. A loop
+  /// in which it does so is then no failure of an `eventually`.
+  bool fair_flip(Word label, Ratio odds = {1, 2}) {
+    return ask_whether(Kind::flip, label, odds, true);
+  }
+  std::size_t fair_one_of(Word label, std::size_t count) {
+    const auto last = static_cast<std::int64_t>(count) - 1;
+    require_range(label, 0, last);
+    return static_cast<std::size_t>(ask({.label = label, .high = last, .fair = true}));
+  }
+
+  /// A value from one of the generators of <simcheck/property.hpp>.
+  template <class Generator>
+  auto draw(Word label, const Generator& generator) {
+    return detail::generate::Drawing<Generator>::draw(*this, label, generator);
+  }
+
   /// Whether a fault strikes here; never in a calm step. Ask only while the plan's budget lasts.
   /// Without odds, each run has its own rate.
   bool fault(Word kind, std::optional<Ratio> odds = {}) {
     declare_fault(kind);
     const bool strikes = ask_whether(Kind::fault, kind, odds);
-    if (strikes) ++context().tally->faults[kind];
+    if (strikes) {
+      const detail::base::HarnessScope scope;
+      ++context().tally->faults[kind];
+    }
     return strikes;
   }
 
@@ -91,7 +95,8 @@ class Step : public Check {
   template <class T>
   void output(Word label, const T& value) {
     quiet_output(label, value);
-    if (context().digesting && trace() != nullptr) [[unlikely]] {
+    if (environment().digesting && trace() != nullptr) [[unlikely]] {
+      const detail::base::HarnessScope scope;
       trace_output(label, simcheck::to_value(value));
     }
   }
@@ -99,14 +104,14 @@ class Step : public Check {
   /// The same for what the trace already shows in another way.
   template <class T>
   void quiet_output(Word label, const T& value) {
-    detail::model::StepContext& state = context();
-    if (!state.digesting) return;
-    state.outputs =
-        detail::base::combine(state.outputs ^ label.key(), detail::fields::fingerprint(value));
+    const detail::base::HarnessScope scope;
+    if (!environment().digesting) return;
+    std::uint64_t& outputs = result().outputs;
+    outputs = detail::base::combine(outputs ^ label.key(), detail::fields::fingerprint(value));
   }
 
   /// Null unless someone is looking.
-  [[nodiscard]] Trace* trace() const { return context().trace; }
+  [[nodiscard]] Trace* trace() const { return environment().trace; }
 
   /// Formatted only if someone is looking.
   template <class... Arguments>
@@ -117,15 +122,18 @@ class Step : public Check {
   }
 
   /// This step interrupts a task that could have gone on. The shrinker minimises these first.
-  void note_preemption() { context().preempted = true; }
+  void note_preemption() { result().preempted = true; }
 
   /// The system read a clock, so its behaviour depends on more than the order of steps.
-  void note_clock_read() { context().read_clock = true; }
+  void note_clock_read() {
+    const detail::base::HarnessScope scope;
+    result().read_clock = true;
+  }
 
   /// The model's own `now()`, for code that knows nothing of the model. It counts as a clock read.
   Instant read_clock() {
     note_clock_read();
-    return {context().model != nullptr ? context().time_of(context().model) : 0};
+    return {environment().clock != nullptr ? environment().clock->now() : 0};
   }
 
   /// What the step touched, for dynamic partial-order reduction. An object has the same id in
@@ -134,28 +142,42 @@ class Step : public Check {
   void writes(std::uint64_t object) { note_access({object, true}); }
 
  private:
+  friend detail::model::StepContext& detail::model::context_of(const Step& step);
   using Kind = detail::model::ChoiceRequest::Kind;
 
   [[nodiscard]] detail::model::StepContext& context() const {
     return static_cast<detail::model::StepContext&>(judgement());
   }
 
+  [[nodiscard]] const detail::model::StepEnvironment& environment() const {
+    return context().environment;
+  }
+  [[nodiscard]] detail::model::StepResult& result() const { return context().result; }
+
   std::int64_t ask(const detail::model::ChoiceRequest& request) {
-    const detail::model::StepContext& state = context();
-    return state.scheduler != nullptr ? state.scheduler->answer(request)
-                                      : state.chance->answer(request);
+    const detail::base::HarnessScope scope;
+    Scheduler* const scheduler = environment().scheduler;
+    return scheduler != nullptr ? scheduler->answer(request) : choices().answer(request);
+  }
+
+  [[nodiscard]] detail::model::ChoiceSource& choices() const {
+    if (environment().choices == nullptr) [[unlikely]] {
+      refuse_choice();
+    }
+    return *environment().choices;
   }
 
   /// Certain outcomes are no choice, or a search would try what cannot happen.
-  bool ask_whether(Kind kind, Word label, std::optional<Ratio> odds) {
+  bool ask_whether(Kind kind, Word label, std::optional<Ratio> odds, bool fair = false) {
     if (odds && odds->numerator == 0) return false;
     if (kind == Kind::flip && odds && odds->numerator >= odds->denominator) return true;
-    return ask({kind, label, 0, 1, 0, odds}) != 0;
+    return ask({kind, label, 0, 1, 0, odds, 0, fair}) != 0;
   }
 
   void note_access(detail::model::Access access) {
-    if (context().accesses != nullptr) [[unlikely]] {
-      context().accesses->push_back(access);
+    if (environment().accesses != nullptr) [[unlikely]] {
+      const detail::base::HarnessScope scope;
+      environment().accesses->push_back(access);
     }
   }
 
@@ -166,10 +188,24 @@ class Step : public Check {
   }
 
   [[noreturn]] static void refuse_range(Word label, std::int64_t low, std::int64_t high);
+  [[noreturn]] static void refuse_choice();
   [[gnu::cold]] void trace_output(Word label, const Value& value);
 };
 
 namespace detail::model {
+
+inline StepContext& context_of(const Step& step) { return step.context(); }
+
+/// The version of the rules that a simulated device must follow. Asking ties the record to it.
+inline unsigned rules_of(const Step& step) {
+  context_of(step).result.read_rules = true;
+  return context_of(step).environment.rules;
+}
+
+/// For a step that takes long, and has a watchdog of its own: says that it is no hang.
+inline void report_progress(const Step& step) {
+  if (Heartbeat* const heartbeat = context_of(step).environment.heartbeat) beat(*heartbeat);
+}
 
 /// Makes a step the current one for as long as it lives.
 class CurrentStep {

@@ -36,6 +36,27 @@ class TypedInstance final : public Instance {
   void check(Check& check) override { check_model(model_, check); }
   void finish(Check& check) override { finish_model(model_, check); }
 
+  bool done() override {
+    if constexpr (requires { model_.done(); }) return model_.done();
+    return true;
+  }
+
+  [[nodiscard]] bool awaits_goals() const override {
+    if constexpr (requires { model_.simcheck_awaits_goals(); })
+      return model_.simcheck_awaits_goals();
+    return false;
+  }
+
+  void verify() const override {
+    if constexpr (requires { model_.simcheck_verify(); }) model_.simcheck_verify();
+  }
+
+  bool on_break() override {
+    constexpr bool has_hook = requires { model_.simcheck_on_break(); };
+    if constexpr (has_hook) model_.simcheck_on_break();
+    return has_hook;
+  }
+
   std::optional<Action> calm() override {
     if constexpr (HasCalm<M>) return model_.calm();
     return std::nullopt;
@@ -100,19 +121,21 @@ class TypedInstance final : public Instance {
     }
   }
 
-  bool run_unrecorded(StepContext& context, std::uint64_t limit, Heartbeat& heartbeat) override {
-    Scheduler& scheduler = *context.scheduler;
+  bool run_unrecorded(StepContext& context, std::uint64_t limit, Actions& enabled,
+                      StepObserver* observer) override {
+    Scheduler& scheduler = *context.environment.scheduler;
+    Heartbeat& heartbeat = *context.environment.heartbeat;
     Step step(context);
     const auto take = [&](const Action& action) {
-      ++context.number;
+      context.begin_step(context.number + 1);
       beat(heartbeat);
       if (action.fault) ++context.tally->faults[action.verb];
       model_.apply(action, step);
       if (!context.failure) check_model(model_, step);
+      if (observer != nullptr) observer->after_step(action);
     };
     [[maybe_unused]] const bool draws = !scheduler.picks_every_step();
-    Actions enabled;
-    while (!context.failure && context.number < limit) {
+    while (!context.failure && !context.undecided && context.number < limit) {
       if constexpr (HasDraw<M>) {
         if (draws) {
           const std::optional<Action> action = model_.draw(scheduler);
@@ -182,12 +205,17 @@ ModelType describe_model() {
     const PlanOf<M> plan{};
     type.plan_shape = fields::shape_of(plan);
     type.default_plan = simcheck::to_value(plan);
+    type.hooks = hooks_of<M>();
     type.timed = HasClock<M>;
     type.has_calm = HasCalm<M>;
     type.has_draw = HasDraw<M>;
     type.preemptive = requires { requires M::preemptive; };
     type.saves_state = SavesText<M> || ListsState<M>;
     type.judges_end = requires(M& model, Check& check) { model.finish(check); };
+    type.reports_actors = requires { requires M::simcheck_reports_actors; };
+    type.isolated = requires { requires M::simcheck_isolated; };
+    if constexpr (requires { M::simcheck_hang_seconds; })
+      type.hang_seconds = M::simcheck_hang_seconds;
     type.complete_plan = complete_plan<M>;
     type.drop_script = drop_script<M>;
     type.create = [](const Value& value, std::size_t bug) -> std::unique_ptr<Instance> {

@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <bit>
 #include <utility>
 
+#include <simcheck/core/kernel/base/assert.hpp>
 #include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/core/kernel/fields/scanner.hpp>
 #include <simcheck/core/kernel/run/audit.hpp>
@@ -10,11 +12,6 @@ namespace {
 
 std::uint64_t state_hash_of(const Run& run) {
   return run.instance() != nullptr ? run.instance()->fingerprint({}) : 0;
-}
-
-/// The step just taken, with the state that it left.
-std::uint64_t footprint_of(const Run& run) {
-  return base::combine(run.last_step_hash(), state_hash_of(run));
 }
 
 /// The first line at which two texts differ, which is all that is known of a model's own format.
@@ -36,28 +33,62 @@ std::string describe_difference(const Value& original, const Value& copy) {
                      change.after);
 }
 
-class Footprints final : public Watcher {
+/// The text that an audit may still write. Saving a state costs its size, and so does hashing it.
+class Budget {
  public:
-  void after_step(Run& run) override {
-    state = state_hash_of(run);
-    trail.push_back(base::combine(run.last_step_hash(), state));
+  explicit Budget(std::uint64_t bytes) : left_(bytes) {}
+
+  [[nodiscard]] bool is_spent() const { return left_ == 0; }
+  void spend(std::uint64_t bytes) { left_ -= std::min(left_, bytes); }
+
+  /// Once it is spent, states are looked at ever more seldom, or a long run of large states would
+  /// cost the product of the two. The first 512 steps, which is most of most runs, are all looked
+  /// at.
+  [[nodiscard]] bool allows_a_look_at(std::uint64_t step) const {
+    constexpr std::uint64_t looks_per_doubling = 256;
+    return !is_spent() ||
+           step % std::max<std::uint64_t>(std::bit_floor(step) / looks_per_doubling, 1) == 0;
   }
 
-  std::uint64_t state = 0;           // The hash of the latest.
-  std::vector<std::uint64_t> trail;  // The start, then each step.
+ private:
+  std::uint64_t left_;
+};
+
+/// What the step just taken did, and the state that it left if that was looked at.
+struct StepHashes {
+  std::uint64_t step = 0;
+  std::optional<std::uint64_t> state;
+
+  [[nodiscard]] bool matches(const Run& run) const {
+    return step == run.last_step_hash() && (!state || *state == state_hash_of(run));
+  }
+};
+
+class HashLog final : public Watcher {
+ public:
+  explicit HashLog(const Budget& budget) : budget_(&budget) {}
+
+  void after_step(Run& run) override {
+    StepHashes& latest = hashes.emplace_back(StepHashes{run.last_step_hash()});
+    if (!budget_->allows_a_look_at(run.events())) return;
+    latest.state = state_hash_of(run);
+    if (run.instance() != nullptr && !run.failure() && !run.rejected()) run.instance()->verify();
+  }
+
+  std::vector<StepHashes> hashes;  // The start, then each step.
+
+ private:
+  const Budget* budget_;
 };
 
 /// After each step, restores a twin from text. The twin must be equal, and stay so over the next.
 class RoundTrips final : public Watcher {
  public:
-  /// `footprints` must see each step first.
-  RoundTrips(const Footprints& footprints, std::uint64_t text_budget)
-      : footprints_(&footprints), budget_(text_budget) {}
-
-  [[nodiscard]] bool complete() const { return budget_ > 0; }
+  /// `log` must see each step first.
+  RoundTrips(const HashLog& log, Budget& budget) : log_(&log), budget_(&budget) {}
 
   void after_step(Run& run) override {
-    if (!run.type().saves_state || run.failure() || !complete()) return;
+    if (!run.type().saves_state || run.failure() || run.rejected() || budget_->is_spent()) return;
     try {
       if (twin_) step_twin(run);
       if (!run.failure()) restore_twin(run);
@@ -75,32 +106,30 @@ class RoundTrips final : public Watcher {
     } else if (const auto& failure = twin_->failure()) {
       fail(run,
            fmt::format("only the restored copy fails {}\n{}", failure->property, failure->message));
-    } else if (footprint_of(*twin_) != footprints_->trail.back()) {
+    } else if (!log_->hashes.back().matches(*twin_)) {
       fail(run, "the original and a restored copy took this step, and " + difference(run));
     }
   }
 
   void restore_twin(Run& run) {
     const Value state = run.instance()->save();
-    twin_.emplace(run.type(), Setup(), RunOptions{.recording = false, .tally = &ignored_});
+    const RunOptions options = {.recording = false, .tally = &ignored_};
     const bool is_own_text = state.kind == Value::Kind::atom;
     if (is_own_text) {
-      spend(state.text.size());
-      twin_->resume_beside(run, state);
+      budget_->spend(state.text.size());
+      twin_.emplace(run, state, options);
     } else {
       text_.clear();
       fields::append_text(text_, state);
-      spend(text_.size());
-      twin_->resume_beside(run, fields::parse_value(text_));
+      budget_->spend(text_.size());
+      twin_.emplace(run, fields::parse_value(text_), options);
     }
     // The hash of a field list leaves out bookkeeping, which only saving it again can compare.
-    if (state_hash_of(*twin_) != footprints_->state ||
+    if (state_hash_of(*twin_) != log_->hashes.back().state ||
         (!is_own_text && twin_->instance()->save() != state)) {
       fail(run, "a copy was restored after this step, and " + difference(run));
     }
   }
-
-  void spend(std::uint64_t bytes) { budget_ -= std::min(budget_, bytes); }
 
   [[nodiscard]] std::string difference(const Run& run) const {
     return describe_difference(run.instance()->save(), twin_->instance()->save());
@@ -110,8 +139,8 @@ class RoundTrips final : public Watcher {
     run.fail({std::string(model::round_trip_property), std::move(message)});
   }
 
-  const Footprints* footprints_;
-  std::uint64_t budget_;
+  const HashLog* log_;
+  Budget* budget_;
   model::Tally ignored_;
   std::optional<Run> twin_;
   std::string text_;
@@ -119,15 +148,15 @@ class RoundTrips final : public Watcher {
 
 /// The number of the first step that goes differently a second time; 0 is the start.
 std::optional<std::size_t> first_difference(const model::ModelType& type, const Record& record,
-                                            const std::vector<std::uint64_t>& trail,
+                                            const std::vector<StepHashes>& hashes,
                                             model::Heartbeat* heartbeat) {
-  Run run(type, record.setup, {.heartbeat = heartbeat});
-  run.start();
-  if (footprint_of(run) != trail[0]) return 0;
+  SIMCHECK_ASSERT(hashes.size() == record.steps.size() + 1);
+  Run run(type, record.setup, {.min_steps = record.steps.size(), .heartbeat = heartbeat});
+  run.start_as(record.start);
+  if (!hashes[0].matches(run)) return 0;
   for (std::size_t i = 0; i < record.steps.size(); ++i) {
-    if (!run.can_step() || !run.follow(record.steps[i]) || footprint_of(run) != trail[i + 1]) {
+    if (!run.can_step() || !run.follow(record.steps[i]) || !hashes[i + 1].matches(run))
       return i + 1;
-    }
   }
   return std::nullopt;
 }
@@ -136,15 +165,16 @@ std::optional<std::size_t> first_difference(const model::ModelType& type, const 
 
 Audit audit(const model::ModelType& type, const Execution& execute, RunOptions options,
             std::uint64_t text_budget) {
-  Footprints footprints;
-  RoundTrips round_trips(footprints, text_budget);
+  Budget budget(text_budget);
+  HashLog log(budget);
+  RoundTrips round_trips(log, budget);
   model::Heartbeat* const heartbeat = options.heartbeat;
-  options.watchers.insert(options.watchers.begin(), {&footprints, &round_trips});
+  options.watchers.insert(options.watchers.begin(), {&log, &round_trips});
   Audit result{execute(std::move(options))};
-  result.complete = round_trips.complete();
+  result.complete = !budget.is_spent();
 
   Record& record = result.outcome.record;
-  if (const auto step = first_difference(type, record, footprints.trail, heartbeat)) {
+  if (const auto step = first_difference(type, record, log.hashes, heartbeat)) {
     record.steps.resize(*step);
     record.loop.reset();
     record.digest.reset();

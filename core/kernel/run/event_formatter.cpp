@@ -5,13 +5,23 @@
 
 namespace simcheck::detail::run {
 
-std::string headline(const RecordedStep& step) {
-  std::string text = step.action.text();
+namespace {
+
+bool is_told_by_marks(SpanStyle style) {
+  return style == SpanStyle::down || style == SpanStyle::paused || style == SpanStyle::cut_off;
+}
+
+}  // namespace
+
+std::string choices_text(const RecordedStep& step) {
+  std::string text;
   for (const Choice& choice : step.choices) {
-    text += fmt::format(" {}={}", fields::spell(choice.label.text()), choice.value);
+    text += fmt::format(" {}={}", fields::spell(choice.label.text()), choice.text());
   }
   return text;
 }
+
+std::string headline(const RecordedStep& step) { return step.action.text() + choices_text(step); }
 
 std::string EventFormatter::format(const model::TraceEvent& event, const Action& action) {
   using enum model::TraceEvent::Kind;
@@ -23,7 +33,8 @@ std::string EventFormatter::format(const model::TraceEvent& event, const Action&
       return who + event.text;
     case mark:
       if (!elsewhere && event.text.empty() && event.detail == action.verb) return {};
-      return who + event.detail.text() + (event.text.empty() ? "" : " ") + event.text;
+      return who + event.detail.text() + (event.text.empty() ? "" : " ") + event.text +
+             (event.about ? fmt::format(" (step {})", *event.about) : "");
     case send:
       messages_[event.id] = event.text;
       return fmt::format("{}-> {} {}", who, event.detail.text(), event.text);
@@ -32,11 +43,16 @@ std::string EventFormatter::format(const model::TraceEvent& event, const Action&
     case lose:
       return fmt::format("lost {} ({})", messages_[event.id], event.text);
     case begin:
+      if (is_told_by_marks(event.style)) return {};
       spans_[event.id] = who + event.text;
       return fmt::format("{}{} begins", who, event.text);
-    case end:
-      return fmt::format("{} ends{}{}", spans_[event.id], event.text.empty() ? "" : ": ",
-                         event.text);
+    case end: {
+      const auto span = spans_.extract(event.id);
+      if (span.empty()) return {};
+      return fmt::format("{} ends{}{}", span.mapped(), event.text.empty() ? "" : ": ", event.text);
+    }
+    case idle:
+      break;
   }
   return {};
 }

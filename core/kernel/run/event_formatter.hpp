@@ -9,6 +9,9 @@
 
 namespace simcheck::detail::run {
 
+/// A step's unusual choices, each after a space.
+std::string choices_text(const RecordedStep& step);
+
 /// A step's action and its unusual choices.
 std::string headline(const RecordedStep& step);
 

@@ -7,6 +7,7 @@
 
 #include <simcheck/core/kernel/fields/value.hpp>
 #include <simcheck/core/kernel/model/action.hpp>
+#include <simcheck/core/kernel/model/choice_source.hpp>
 #include <simcheck/core/kernel/model/failure.hpp>
 #include <simcheck/core/kernel/run/digest.hpp>
 
@@ -14,38 +15,46 @@
 // says; the field lists here carry them between processes.
 namespace simcheck::detail::run {
 
+struct PlanOrigin {
+  std::uint64_t seed = 0;
+  int size = 0;
+
+  SIMCHECK_FIELDS(seed, size)
+};
+
 /// What a plan file holds: all that is needed to build a model.
 struct Setup {
   std::string model;
   std::string bug;  // Empty for none.
   Value plan = Value::object();
 
-  SIMCHECK_FIELDS(model, bug, plan)
+  /// The version of the rules that simulated devices follow, which is that of the file that this
+  /// was read from. If there is none, they follow the latest.
+  std::optional<unsigned> rules = {};
+
+  /// What the plan was generated from, if it was. Not stored.
+  std::optional<PlanOrigin> origin = {};
+
+  SIMCHECK_FIELDS(model, bug, plan, bookkeeping(rules), bookkeeping(origin))
 };
 
-/// An unusual answer that chance gave within a step.
-struct Choice {
-  Word label;
-  std::uint32_t occurrence = 0;
-  std::int64_t value = 0;
-  bool fault = false;  // Known from running, not stored.
-
-  SIMCHECK_FIELDS(label, occurrence, value, fault)
-};
+using model::Choice;
 
 struct RecordedStep {
   Action action;  // Only its verb and arguments are stored.
   std::optional<Ticks> time;
-  std::vector<Choice> choices;
+  std::vector<Choice> choices;  // The unusual answers, and every draw.
 
   // Which of several like actions it was. Steps have ids so that a cause survives deletions.
   std::uint32_t id = 0;                // From 1; 0 if nothing refers to it.
   std::optional<std::uint32_t> cause;  // The id of the step that enabled it; 0 is the start.
   std::uint32_t rank = 0;              // From 1, the oldest; 0 if there were no like actions.
 
-  bool preempts = false;  // Known from running, not stored.
+  // Known from running, not stored.
+  bool preempts = false;
+  std::vector<Choice> asked = {};  // Every answer in order, the usual ones too.
 
-  SIMCHECK_FIELDS(action, time, choices, id, cause, rank, preempts)
+  SIMCHECK_FIELDS(action, time, choices, id, cause, rank, preempts, asked)
 };
 
 struct Record {
@@ -56,7 +65,10 @@ struct Record {
   std::optional<model::Failure> failure;
   std::optional<std::uint64_t> digest;
 
-  SIMCHECK_FIELDS(setup, known, steps, loop, failure, digest)
+  /// The choices of the model's start, as a step with no action. Without it they are the calm ones.
+  std::optional<RecordedStep> start = {};
+
+  SIMCHECK_FIELDS(setup, known, steps, loop, failure, digest, start)
 };
 
 struct Snapshot {
@@ -70,6 +82,7 @@ struct Snapshot {
 
   // ...and any other has these.
   std::vector<RecordedStep> steps;
+  std::optional<RecordedStep> start = {};
 };
 
 }  // namespace simcheck::detail::run

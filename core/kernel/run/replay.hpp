@@ -15,8 +15,9 @@ struct Outcome {
   bool ended = false;                // By itself, and not at a limit or a failure on the way.
   std::vector<std::size_t> skipped;  // Indices of the record's steps that were not enabled.
   bool exact = false;                // Every step was taken, and gave the record's digest.
+  bool rejected = false;             // An assumption, a filter or `inconclusive` ended it.
 
-  SIMCHECK_FIELDS(record, events, ended, skipped, exact)
+  SIMCHECK_FIELDS(record, events, ended, skipped, exact, rejected)
 };
 
 /// Tolerant replay, then the calm tail. The record's plan must be valid.
@@ -30,6 +31,7 @@ Outcome run_calmly(const model::ModelType& type, const Setup& setup, RunOptions 
 /// Takes calm steps until the run ends, fails or is cut off.
 void follow_calm_tail(Run& run);
 
+/// Destroys the run's model, and takes its record.
 Outcome outcome_of(Run& run);
 
 }  // namespace simcheck::detail::run

@@ -1,50 +1,51 @@
 #include <algorithm>
-#include <limits>
 #include <stdexcept>
 #include <tuple>
+#include <utility>
 
+#include <simcheck/core/kernel/base/assert.hpp>
 #include <simcheck/core/kernel/base/errors.hpp>
+#include <simcheck/core/kernel/model/ending.hpp>
+#include <simcheck/core/kernel/run/recorded_choices.hpp>
 #include <simcheck/core/kernel/run/run.hpp>
 
 namespace simcheck::detail::run {
 namespace {
 
-/// Gives a recorded step's answers, and the usual one to any question that it does not know.
-class RecordedChoices final : public model::ChoiceSource {
+using model::TimeCharge;
+
+/// A step that spins while it makes choices would otherwise fill the memory before it counts as a
+/// hang. This many take about 250 MB.
+constexpr std::size_t most_recorded_choices = std::size_t{1} << 21;
+
+model::CalmChoices calm_start() { return {Word(), 0}; }
+
+/// Whether a start with no record of its choices would go the same way, with nothing to shrink.
+bool is_calm(const RecordedStep& start, bool answers_differ) {
+  return start.choices.empty() && !answers_differ;
+}
+
+/// Passes on another source's answers, and notes whether the calm start would give the same.
+class ComparedWithCalm final : public model::ChoiceSource {
  public:
-  RecordedChoices(const RecordedStep& step, model::ChoiceSource& delays)
-      : step_(&step), delays_(&delays) {}
+  explicit ComparedWithCalm(model::ChoiceSource& source) : source_(&source) {}
 
   std::int64_t answer(const model::ChoiceRequest& request) override {
-    if (request.kind == model::ChoiceRequest::Kind::delay) return delays_->answer(request);
-    std::int64_t value = request.usual;
-    if (request.kind == model::ChoiceRequest::Kind::time) value = step_->time.value_or(value);
-    for (const Choice& choice : step_->choices) {
-      if (choice.label == request.label && choice.occurrence == request.occurrence) {
-        value = choice.value;
-      }
-    }
-    return std::clamp(value, request.low, request.high);
+    const std::int64_t value = source_->answer(request);
+    const bool is_recorded = request.kind != model::ChoiceRequest::Kind::delay;
+    differs_ |= is_recorded && value != calm_start().answer(request);
+    return value;
   }
 
- private:
-  const RecordedStep* step_;
-  model::ChoiceSource* delays_;
-};
-
-/// No record holds the start's choices, so they are the same in every run. Only its delays vary.
-class StartChoices final : public model::ChoiceSource {
- public:
-  explicit StartChoices(Scheduler* scheduler) : scheduler_(scheduler) {}
-
-  std::int64_t answer(const model::ChoiceRequest& request) override {
-    const bool random = scheduler_ != nullptr && request.kind == model::ChoiceRequest::Kind::delay;
-    return random ? scheduler_->answer(request) : calm_.answer(request);
+  model::Supply supply(Word label, std::uint32_t occurrence) override {
+    return source_->supply(label, occurrence);
   }
 
+  [[nodiscard]] bool differs() const { return differs_; }
+
  private:
-  Scheduler* scheduler_;
-  model::CalmChoices calm_{Word(), 0};
+  model::ChoiceSource* source_;
+  bool differs_ = false;
 };
 
 }  // namespace
@@ -55,48 +56,88 @@ Run::Run(const model::ModelType& type, Setup setup, RunOptions options)
       options_(std::move(options)),
       context_(options_.tally != nullptr ? *options_.tally : own_tally_.emplace()) {
   if (options_.heartbeat == nullptr) options_.heartbeat = &own_heartbeat_;
-  context_.chance = this;
-  context_.trace = options_.trace;
-  context_.listing = options_.listing;
-  context_.digesting = true;
+  context_.environment = {.choices = this,
+                          .trace = options_.trace,
+                          .heartbeat = options_.heartbeat,
+                          .digesting = true,
+                          .rules = setup_.rules.value_or(model::latest_rules)};
+  context_.listener = this;
+  if (options_.listing) context_.list_names();
 }
 
+Run::Run(const Run& original, const Value& state, RunOptions options)
+    : Run(*original.type_, {.rules = original.setup_.rules}, std::move(options)) {
+  instance_ = original.instance_->fresh();
+  instance_->load(state);
+  context_.environment.clock = instance_.get();
+  stage_ = Stage::running;
+  events_ = original.events_;
+  limit_ = original.limit_;
+}
+
+Run::~Run() {
+  // The watchers and the trace may be gone, and nobody is left to read a failure.
+  context_.listener = nullptr;
+  context_.environment.trace = nullptr;
+  close();
+}
+
+/// Every call of the model's code goes through here.
 template <class Call>
 void Run::guarded(const Call& call) {
   const model::CurrentStep current(step_);
   model::beat(*options_.heartbeat);
+  const TimeCharge charge(*options_.heartbeat, TimeCharge::To::model);
   try {
     call();
+  } catch (const model::Rejected& rejected) {
+    if (context_.failure) return;
+    stage_ = Stage::rejected;
+    ++context_.tally->rejected[rejected.by];
   } catch (...) {
     context_.fail(model::current_exception_failure());
   }
+  if (context_.undecided && !context_.failure) stage_ = Stage::rejected;
 }
 
 void Run::create() {
+  SIMCHECK_ASSERT(stage_ == Stage::unstarted);
+  stage_ = Stage::running;
   instance_ = type_->create(setup_.plan, type_->bug_number(setup_.bug));
-  context_.model = instance_.get();
-  context_.time_of = [](const void* model) {
-    return static_cast<const model::Instance*>(model)->now();
-  };
-  limit_ = instance_->max_steps();
+  context_.environment.clock = instance_.get();
+  limit_ = std::max(instance_->max_steps(), options_.min_steps);
   limit_ = std::min(limit_, options_.max_steps.value_or(limit_));
 }
 
-void Run::start(Scheduler* scheduler) {
-  StartChoices chance(scheduler);
-  source_ = &chance;
+void Run::start(model::ChoiceSource* source) {
+  model::CalmChoices calm = calm_start();
+  ComparedWithCalm choices(source != nullptr ? *source : calm);
+  source_ = &choices;
+  if (source != nullptr && options_.recording) recording_ = &start_.emplace();
   guarded([&] {
     create();
     instance_->start(step_);
     instance_->check(step_);
   });
   source_ = nullptr;
+  recording_ = nullptr;
+  if (start_ && is_calm(*start_, choices.differs())) start_.reset();
   notify(&Watcher::after_step);
+}
+
+void Run::start_as(const std::optional<RecordedStep>& recorded) {
+  if (!recorded) {
+    start();
+    return;
+  }
+  model::CalmChoices delays = calm_start();
+  RecordedChoices choices(*recorded, delays);
+  start(&choices);
 }
 
 void Run::resume(const Snapshot& snapshot) {
   if (snapshot.state.kind == Value::Kind::nil) {
-    start();
+    start_as(snapshot.start);
     for (const RecordedStep& step : snapshot.steps) {
       if (!can_step() || !follow(step)) {
         throw InputError(fmt::format("step {} of the snapshot, {}, cannot be taken", events_ + 1,
@@ -119,31 +160,35 @@ void Run::resume(const Snapshot& snapshot) {
   context_.goals = snapshot.goals;
 }
 
-void Run::resume_beside(const Run& original, const Value& state) {
-  instance_ = original.instance_->fresh();
-  instance_->load(state);
-  events_ = original.events_;
-  limit_ = original.limit_;
+void Run::start_unrecorded(Scheduler& scheduler) {
+  context_.environment.digesting = false;
+  context_.environment.scheduler = &scheduler;
+  start();
+  context_.environment.scheduler = nullptr;
+}
+
+void Run::advance(Scheduler& scheduler, std::uint64_t last, model::StepObserver* observer) {
+  if (!can_step()) return;
+  context_.environment.scheduler = &scheduler;
+  context_.number = static_cast<std::uint32_t>(events_);
+  bool came_to_its_end = false;
+  guarded([&] {
+    came_to_its_end =
+        instance_->run_unrecorded(context_, std::min(last, limit_), enabled_, observer);
+  });
+  context_.environment.scheduler = nullptr;
+  events_ = context_.number;
+  if (came_to_its_end) end();
 }
 
 void Run::run_unrecorded(Scheduler& scheduler) {
-  context_.digesting = false;
-  start(&scheduler);
-  if (!can_step()) return;
-  context_.scheduler = &scheduler;
-  bool came_to_its_end = false;
-  guarded(
-      [&] { came_to_its_end = instance_->run_unrecorded(context_, limit_, *options_.heartbeat); });
-  context_.scheduler = nullptr;
-  events_ = context_.number;
-  if (came_to_its_end) {
-    end();
-  } else {
-    end_if_idle();
-  }
+  start_unrecorded(scheduler);
+  advance(scheduler, limit_);
+  end_if_idle();
 }
 
 const Actions& Run::enabled(Word only_verb) {
+  SIMCHECK_ASSERT(instance_ != nullptr);
   enabled_.clear(only_verb);
   guarded([&] { instance_->actions(enabled_); });
   if (context_.listing) {
@@ -165,6 +210,11 @@ void Run::find_like(const Action& action) {
                     [](const Action* like) { return std::tuple(like->cause, like->handle, like); });
 }
 
+/// A record gives a rank only where there were several like actions to choose from.
+std::uint32_t Run::rank_of(std::size_t like) const {
+  return like_.size() > 1 ? static_cast<std::uint32_t>(like) + 1 : 0;
+}
+
 void Run::take(const Action& action, model::ChoiceSource& source) {
   if (!options_.recording) {
     apply(action, 0, source);
@@ -180,10 +230,10 @@ void Run::take(const Action& action, model::ChoiceSource& source) {
           fmt::format("the model chose {}, which it does not list as enabled", taken.text())});
     return;
   }
-  apply(taken, like_.size() > 1 ? static_cast<std::uint32_t>(found - like_.begin()) + 1 : 0,
-        source);
+  apply(taken, rank_of(found - like_.begin()), source);
 }
 
+/// The like action with the recorded cause, or else the oldest. With no cause, that of the rank.
 std::size_t Run::best_match(const RecordedStep& wanted) const {
   const std::size_t ranked = std::clamp<std::size_t>(wanted.rank, 1, like_.size()) - 1;
   if (!wanted.cause) return ranked;
@@ -198,7 +248,7 @@ std::size_t Run::best_match(const RecordedStep& wanted) const {
 
 bool Run::follow(const RecordedStep& wanted) {
   find_like(wanted.action);
-  if (like_.empty() || context_.failure) return false;
+  if (like_.empty() || !is_open()) return false;
   const std::size_t match = best_match(wanted);
   const Action action = *like_[match];
   if (options_.recording && steps_.size() == events_) {
@@ -206,8 +256,8 @@ bool Run::follow(const RecordedStep& wanted) {
     followed_ids_.push_back(wanted.id);
   }
   model::CalmChoices delays(action.actor, steps_of(action.actor));
-  RecordedChoices chance(wanted, delays);
-  apply(action, like_.size() > 1 ? static_cast<std::uint32_t>(match) + 1 : 0, chance);
+  RecordedChoices choices(wanted, delays);
+  apply(action, rank_of(match), choices);
   return true;
 }
 
@@ -218,7 +268,7 @@ bool Run::step_at_random(Scheduler& scheduler) {
   } else if (const Action* picked = scheduler.pick(enabled())) {
     action = *picked;
   }
-  if (!action || context_.failure) {
+  if (!action || !is_open()) {
     end();
     return false;
   }
@@ -238,103 +288,165 @@ std::optional<Action> Run::arbitrary_ordinary_action() {
 bool Run::step_calmly() {
   std::optional<Action> action;
   guarded([&] { action = type_->has_calm ? instance_->calm() : arbitrary_ordinary_action(); });
-  if (!action || context_.failure) {
+  if (!action || !is_open()) {
     end();
     return false;
   }
-  model::CalmChoices chance(action->actor, steps_of(action->actor));
-  take(*action, chance);
+  model::CalmChoices choices(action->actor, steps_of(action->actor));
+  take(*action, choices);
   return true;
 }
 
 void Run::apply(const Action& action, std::uint32_t rank, model::ChoiceSource& source) {
-  context_.number = static_cast<std::uint32_t>(++events_);
-  context_.outputs = 0;
-  context_.preempted = false;
+  SIMCHECK_ASSERT(instance_ != nullptr && source_ == nullptr);
+  context_.begin_step(static_cast<std::uint32_t>(++events_));
   choices_hash_ = 0;
   occurrences_.clear();
   source_ = &source;
   if (action.fault) ++context_.tally->faults[action.verb];
   if (options_.recording) {
-    steps_.push_back({action, {}, {}, context_.number, action.cause, rank});
-    if (type_->timed) steps_.back().time = instance_->now();
+    recording_ = &steps_.emplace_back(
+        RecordedStep{.action = action, .id = context_.number, .cause = action.cause, .rank = rank});
+    if (type_->timed) recording_->time = instance_->now();
     notify(&Watcher::before_step);
   }
-
   guarded([&] {
     instance_->apply(action, step_);
     if (!context_.failure) instance_->check(step_);
   });
   source_ = nullptr;
+  recording_ = nullptr;
 
   const Ticks now = instance_->now();
-  last_step_hash_ = step_hash(action.key(), now, choices_hash_, context_.outputs);
+  last_step_hash_ = step_hash(action.key(), now, choices_hash_, context_.result.outputs);
   chains_[action.actor].extend(last_step_hash_);
   if (options_.recording) {
     if (type_->timed) steps_.back().time = now;
-    steps_.back().preempts = context_.preempted;
+    steps_.back().preempts = context_.result.preempted;
     notify(&Watcher::after_step);
   }
 }
 
-std::int64_t Run::answer(const model::ChoiceRequest& request) {
+model::ChoiceSource& Run::source() const {
   if (source_ == nullptr) throw std::logic_error("a choice was made outside `apply` and `start`");
-  auto seen =
-      std::ranges::find(occurrences_, request.label, &std::pair<Word, std::uint32_t>::first);
-  if (seen == occurrences_.end()) seen = occurrences_.emplace(seen, request.label, 0);
-  model::ChoiceRequest numbered = request;
-  numbered.occurrence = seen->second++;
-  const std::int64_t value = source_->answer(numbered);
+  return *source_;
+}
 
-  const bool is_time = request.kind == model::ChoiceRequest::Kind::time;
-  if (request.kind == model::ChoiceRequest::Kind::delay || (!is_time && value == request.usual))
+std::int64_t Run::answer(const model::ChoiceRequest& request) {
+  using Kind = model::ChoiceRequest::Kind;
+  model::ChoiceRequest numbered = request;
+  numbered.occurrence = occurrences_[request.label]++;
+  const std::int64_t value = source().answer(numbered);
+  if (request.kind == Kind::delay) return value;
+  if (request.kind == Kind::time) {
+    if (recording_ == nullptr || events_ == 0) return value;
+    recording_->time = value;
+    notify(&Watcher::during_step);
     return value;
-  if (!is_time) {
+  }
+
+  const bool unusual = value != request.usual;
+  if (unusual) {
     choices_hash_ =
         base::combine(choices_hash_ ^ request.label.key(),
                       base::combine(numbered.occurrence, static_cast<std::uint64_t>(value)));
   }
-  if (steps_.empty()) return value;
-  if (is_time) {
-    steps_.back().time = value;
-  } else {
-    steps_.back().choices.push_back({request.label, numbered.occurrence, value,
-                                     request.kind == model::ChoiceRequest::Kind::fault});
-  }
-  notify(&Watcher::during_step);
+  record_choice({request.label, numbered.occurrence, value, request.kind == Kind::fault,
+                 request.fair, request.low, request.high},
+                unusual);
   return value;
 }
 
-void Run::end_if_idle() {
-  if (ended_ || context_.failure) return;
-  bool idle = false;
-  guarded([&] { idle = type_->has_calm ? !instance_->calm() : !arbitrary_ordinary_action(); });
-  if (idle) end();
+model::Supply Run::supply(Word label, std::uint32_t /*occurrence*/) {
+  const std::uint32_t occurrence = occurrences_[label]++;
+  model::Supply supply = source().supply(label, occurrence);
+  supply.occurrence = occurrence;
+  return supply;
 }
 
-void Run::end() {
-  if (context_.failure) return;
-  ended_ = true;
-  context_.at_end = true;
-  guarded([&] { instance_->finish(step_); });
-  if (const std::optional<Word> goal = context_.unmet_goal()) {
-    fail({goal->text(), "the run ended, and it never came true"});
+void Run::keep(const Choice& drawn) {
+  SIMCHECK_ASSERT(drawn.drawn != nullptr);
+  // The simplest value leaves the digest alone, so that a draw can be added to the code.
+  if (!drawn.drawn->simplest) {
+    choices_hash_ = base::combine(choices_hash_ ^ drawn.label.key(),
+                                  base::combine(drawn.occurrence, base::hash_bytes(drawn.text())));
+  }
+  record_choice(drawn, true);
+}
+
+void Run::record_choice(const Choice& choice, bool unusual) {
+  if (recording_ == nullptr || recording_->asked.size() >= most_recorded_choices) return;
+  recording_->asked.push_back(choice);
+  if (!unusual) return;
+  recording_->choices.push_back(choice);
+  notify(events_ == 0 ? &Watcher::during_start : &Watcher::during_step);
+}
+
+void Run::end_if_idle() {
+  if (!is_open()) return;
+  if (!type_->has_calm) enabled();
+  bool idle = false;
+  guarded([&] { idle = model::is_idle(*type_, *instance_, enabled_); });
+  if (idle) {
+    end();
+  } else if (is_open() && events_ >= instance_->max_steps()) {
+    stage_ = Stage::cut_off;
+    guarded([&] { model::note_cut_off(*instance_, context_); });
   }
 }
 
+void Run::end() {
+  if (!is_open()) return;
+  stage_ = Stage::ended;
+  guarded([&] { model::state_final_properties(*instance_, step_); });
+  const std::optional<Word> goal = context_.unmet_goal();
+  if (goal && ended()) fail(model::missed_goal(*goal));
+}
+
+void Run::close() {
+  if (instance_ == nullptr) return;
+  context_.environment.accesses = nullptr;
+  context_.environment.clock = nullptr;
+  const bool heeded = ended() || context_.failure;
+  model::FailureListener* const listener = context_.listener;
+  if (!heeded) context_.listener = nullptr;
+  guarded([&] { instance_.reset(); });
+  if (!heeded) context_.failure.reset();
+  context_.listener = listener;
+  limit_ = 0;
+}
+
 void Run::notify(void (Watcher::*event)(Run&)) {
-  for (Watcher* watcher : options_.watchers) (watcher->*event)(*this);
+  if (options_.watchers.empty()) return;
+  // After a step, watchers save and hash the model, which is its own code and may hang. Within one
+  // they only write the step down.
+  const bool calls_model = event == &Watcher::after_step;
+  const TimeCharge charge(*options_.heartbeat,
+                          calls_model ? TimeCharge::To::model : TimeCharge::To::simcheck);
+  for (Watcher* watcher : options_.watchers) {
+    if (calls_model) model::beat(*options_.heartbeat);
+    (watcher->*event)(*this);
+  }
+}
+
+/// The rules are named only if they made a difference, so that other files stay at version 1.
+Setup Run::recorded_setup() const {
+  Setup setup = setup_;
+  if (context_.result.read_rules) setup.rules = context_.environment.rules;
+  return setup;
 }
 
 Snapshot Run::snapshot() const {
+  SIMCHECK_ASSERT(instance_ != nullptr);
   Snapshot snapshot;
-  snapshot.setup = setup_;
+  snapshot.setup = recorded_setup();
   if (type_->saves_state) {
     snapshot.state = instance_->save();
     snapshot.events = events_;
     snapshot.chains = chains_;
     snapshot.goals = context_.goals;
   } else {
+    snapshot.start = start_;
     snapshot.steps = steps_;
   }
   return snapshot;
@@ -342,7 +454,9 @@ Snapshot Run::snapshot() const {
 
 Record Run::take_record() {
   Record record;
-  record.setup = {setup_.model, setup_.bug, type_->drop_script(setup_.plan)};
+  record.setup = recorded_setup();
+  record.setup.plan = type_->drop_script(setup_.plan);
+  record.start = start_;
   record.steps = std::exchange(steps_, {});
   record.failure = context_.failure;
   record.digest = digest();

@@ -31,7 +31,8 @@ void TraceRecorder::after_step(Run& run) {
   last_state_ = std::move(state);
 }
 
-std::string trace_text(const Record& record, const std::vector<StepTrace>& step_traces) {
+std::string trace_text(const Record& record, const std::vector<StepTrace>& step_traces,
+                       const std::vector<Fold>& folds) {
   const std::size_t number_width = fmt::formatted_size("{}", record.steps.size());
   std::size_t time_width = 0;
   for (const RecordedStep& step : record.steps) {
@@ -55,14 +56,25 @@ std::string trace_text(const Record& record, const std::vector<StepTrace>& step_
   };
 
   append_step_trace(0, Action());
-  if (!text.empty()) text.insert(0, margin.substr(4) + "start\n");
-  for (std::size_t i = 0; i < record.steps.size(); ++i) {
-    const RecordedStep& step = record.steps[i];
-    if (i == record.loop) text += "  loop for ever:\n";
+  if (!text.empty() || record.start) {
+    const std::string choices = record.start ? choices_text(*record.start) : "";
+    text.insert(0, fmt::format("{}start{}\n", margin.substr(4), choices));
+  }
+  auto fold = folds.begin();
+  for (std::size_t number = 1; number <= record.steps.size(); ++number) {
+    const RecordedStep& step = record.steps[number - 1];
+    if (number - 1 == record.loop) text += "  loop for ever:\n";
+    const std::size_t shown = text.size();
     text +=
-        fmt::format("  {:>{}}  {:<{}}{}\n", i + 1, number_width,
+        fmt::format("  {:>{}}  {:<{}}{}\n", number, number_width,
                     step.time ? fmt::format("t={}", *step.time) : "", time_width, headline(step));
-    append_step_trace(i + 1, step.action);
+    // The formatter hears folded steps too, since a later step may receive what they sent.
+    append_step_trace(number, step.action);
+    if (fold == folds.end() || number < fold->first) continue;
+    text.resize(shown);
+    if (number < fold->last) continue;
+    text += fmt::format("  {:>{}}-{}  {}\n", fold->first, number_width, fold->last, fold->text);
+    ++fold;
   }
   return text;
 }

@@ -14,12 +14,15 @@ struct StepTrace {
   std::vector<fields::Change> changes;  // Only if states were asked for.
 };
 
-/// Gathers a run's trace. Pass `options()` to the run, and read the scenes afterwards.
+/// Gathers a run's trace. Pass `options()` to the run, and read the traces afterwards.
 class TraceRecorder final : public Watcher {
  public:
   explicit TraceRecorder(bool with_states = false) : with_states_(with_states) {}
 
   [[nodiscard]] RunOptions options();
+
+  /// Asks the model to tell the inside of its steps too.
+  void unfold() { trace_.unfold(); }
 
   /// The start, then one for each step. The last includes what the end of the run added.
   const std::vector<StepTrace>& step_traces();
@@ -39,7 +42,16 @@ class TraceRecorder final : public Watcher {
   Value last_state_;
 };
 
-/// Numbered steps, each with its events and changes beneath. `scenes` may be short or empty.
-std::string trace_text(const Record& record, const std::vector<StepTrace>& step_traces);
+/// A row of steps, by their numbers, that a trace shows as one line.
+struct Fold {
+  std::size_t first = 0;
+  std::size_t last = 0;
+  std::string text;
+};
+
+/// Numbered steps, each with its events and changes beneath. `step_traces` may be short or empty.
+/// The folds must be in order, and must not overlap.
+std::string trace_text(const Record& record, const std::vector<StepTrace>& step_traces,
+                       const std::vector<Fold>& folds = {});
 
 }  // namespace simcheck::detail::run

@@ -7,7 +7,7 @@ namespace {
 
 class InertStep final : private model::ChoiceSource {
  public:
-  InertStep() { context_.chance = this; }
+  InertStep() { context_.environment.choices = this; }
 
   Step& step() { return step_; }
 

@@ -29,7 +29,7 @@ class Director {
 
   /// Call this before each action is applied. It returns when a fault is meant to happen.
   Instant prepare(const Action& action, const World& world) {
-    last_actor_ = action.actor.node();
+    last_actor_ = (action.actor.is_node() ? action.actor : Word()).node();
     last_event_ = action.is("deliver") ? action[2] : action.is("timer") ? action[1] : Word();
     return script_left_ == 0 && !action.is("resume") ? world.now() : follow_script(action, world);
   }

@@ -155,11 +155,13 @@ void World::list_like(const Action& sought, Actions& enabled) const {
     if (const std::optional<Action> action = action_of(*fault)) enabled.add(*action);
     return;
   }
+  if (!sought[0].is_node()) return;
   if (sought.is("timer")) {
     const Slot slot = sought[1].empty() ? no_slot : agenda_.find_timer(sought[0].node(), sought[1]);
     if (slot != no_slot && is_enabled(slot)) enabled.add(action_of(slot));
     return;
   }
+  if (!sought[1].is_node()) return;
   const NodeId from = sought[0].node();
   const NodeId to = sought[1].node();
   for (Slot slot = 0; slot < agenda_.slots(); ++slot) {

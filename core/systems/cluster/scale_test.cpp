@@ -51,7 +51,7 @@ std::pair<std::size_t, std::size_t> allocations(std::uint32_t nodes, Timing timi
   model::Tally tally;
   Scheduler scheduler(1);
   model::StepContext context(tally);
-  context.scheduler = &scheduler;
+  context.environment.scheduler = &scheduler;
   Step step(context);
 
   const std::size_t at_first = bytes_allocated;

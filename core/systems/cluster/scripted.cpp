@@ -6,9 +6,9 @@
 namespace simcheck::detail::cluster {
 
 ScriptedRun::ScriptedRun(std::uint64_t seed) : scheduler_(seed) {
-  context_.chance = this;
-  context_.trace = &trace_;
-  context_.digesting = true;
+  context_.environment.choices = this;
+  context_.environment.trace = &trace_;
+  context_.environment.digesting = true;
 }
 
 void ScriptedRun::require_possible(const std::string& problem) {
@@ -37,7 +37,7 @@ std::int64_t ScriptedRun::answer(const model::ChoiceRequest& request) {
 
 void ScriptedRun::take(const Action& action) {
   const model::CurrentStep current(step_);
-  ++context_.number;
+  context_.begin_step(context_.number + 1);
   if (action.fault) ++tally_.faults[action.verb];
   apply(action, step_);
   record_.steps.push_back({action, now_.ticks});

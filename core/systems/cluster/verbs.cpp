@@ -56,7 +56,7 @@ std::optional<ScriptedFault> parse_fault(const Action& action) {
   for (const Word argument : action.arguments) {
     if (argument.is_number()) {
       parsed.amount = argument.number<std::int64_t>();
-    } else if (Word(argument.node()) == argument) {
+    } else if (argument.is_node()) {
       parsed.nodes.push_back(argument.node());
     } else if (!argument.empty()) {
       parsed.nodes = split_group(argument.text());

@@ -38,7 +38,7 @@ class EveryAnswer final : public detail::model::ChoiceSource {
 struct Machine {
   Machine(const DiskSettings& settings, DiskBudget allowed, detail::model::ChoiceSource& chance)
       : disk(settings), budget(allowed) {
-    context.chance = &chance;
+    context.environment.choices = &chance;
   }
 
   std::string lose_power() {

@@ -222,7 +222,7 @@ void Executor::destroy_tasks() {
   model::Tally ignored;
   model::CalmChoices chance({}, 0);
   model::StepContext context(ignored);
-  context.chance = &chance;
+  context.environment.choices = &chance;
   Step nowhere(context);
   const model::CurrentStep muted(nowhere);
   const Scope scope(*this);

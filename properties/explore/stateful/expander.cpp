@@ -35,12 +35,11 @@ Expander::Expander(const Problem& problem)
   if (run_.failure()) throw InputError("the model starts differently from one time to the next");
   instance_ = run_.instance();
   stepper_ = problem.model->explorable.create_stepper(*instance_);
-  context_.chance = &choices_;
-  context_.model = run_.context().model;
-  context_.time_of = run_.context().time_of;
+  context_.environment.choices = &choices_;
+  context_.environment.clock = instance_;
   choices_.follow_timing_of(*instance_);
-  choices_.note_clock(run_.context());
-  absorb_goals(run_.context().goals);
+  choices_.note_clock(run_.last_result());
+  absorb_goals(run_.judgement().goals);
   for (const Catalogue::Entry& entry : problem.catalogue.entries()) {
     unseen_.emplace_back(entry.action.key(), &entry.action);
   }
@@ -56,10 +55,10 @@ std::optional<model::Failure> Expander::enter(fields::Unpacker& unpacker, std::u
   }
   if (!goals_.empty() || !entered_goals_.empty()) goals_ = entered_goals_;
   stepper_->enter(unpacker);
-  if (context_.read_clock) choices_.note_clock(context_);
+  if (context_.result.read_clock) choices_.note_clock(std::exchange(context_.result, {}));
   if (problem_->type().timed) choices_.follow_timing_of(*instance_);
 
-  context_.number = static_cast<std::uint32_t>(depth + 1);
+  context_.begin_step(static_cast<std::uint32_t>(depth + 1));
   context_.failure.reset();
   enabled_.clear();
   try {
@@ -200,7 +199,7 @@ std::uint64_t Expander::name_from(std::uint64_t fingerprint) {
 }
 
 Evidence Expander::evidence() {
-  choices_.note_clock(context_);
+  choices_.note_clock(context_.result);
   Evidence evidence = evidence_;
   evidence.add(tally_);
   return evidence;

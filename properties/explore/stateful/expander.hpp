@@ -65,7 +65,10 @@ class Expander {
   [[nodiscard]] Step& step() { return step_; }
 
   /// Whether to note every property and fault that is met, which is slow.
-  void list_names(bool listing) { context_.listing = listing; }
+  void list_names(bool listing) {
+    context_.listing = listing;
+    context_.noting |= listing;
+  }
   /// Whether a crash is a failure of the step that it happens in, as it is at first. That is slow
   /// too, so the search traps whole blocks until one crashes.
   void trap_each_step(bool careful);

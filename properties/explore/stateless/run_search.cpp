@@ -65,8 +65,8 @@ class RunSearch {
 
     steps_taken_ += run.events() + 1;
     failed_after_ = run.events();
-    choices_.note_clock(run.context());
-    return run.failure();
+    choices_.note_clock(run.last_result());
+    return std::exchange(past_bound_, false) ? std::nullopt : run.failure();
   }
 
   bool take(run::Run& run, const reduction::Fork& fork) {
@@ -78,7 +78,7 @@ class RunSearch {
     choices_.set(fork.outcome);
     const Action action = enabled[fork.action];
     trapped(run, [&] { run.take(action, choices_); });
-    choices_.note_clock(run.context());
+    choices_.note_clock(run.last_result());
     return true;
   }
 
@@ -96,19 +96,19 @@ class RunSearch {
   bool take_new_step(run::Run& run) {
     reduction::Fork& fork = path_.back();
     fork.touched.clear();
-    if (reduce_) run.context().accesses = &fork.touched.accesses;
+    if (reduce_) run.collect_accesses(&fork.touched.accesses);
     const bool taken = take(run, fork);
-    run.context().accesses = nullptr;
+    run.collect_accesses(nullptr);
     if (!taken) return false;
     fork.outcome = choices_.outcome();
     ++report_.transitions;
 
     const std::uint64_t before = path_.size() > 1 ? path_[path_.size() - 2].preemptions : 0;
-    fork.preemptions = before + (run.context().preempted ? 1 : 0);
+    fork.preemptions = before + (run.last_result().preempted ? 1 : 0);
     const std::optional<std::uint64_t> bound = problem_->options.preemptions;
     if (bound && fork.preemptions > *bound) {
       doubt(fmt::format("runs with more than --preemptions {} were left out", *bound));
-      run.context().failure.reset();
+      past_bound_ = true;
       return false;
     }
     return !run.failure();
@@ -210,6 +210,7 @@ class RunSearch {
   std::uint64_t failed_after_ = 0;
   bool exhausted_ = false;
   bool stopped_ = false;
+  bool past_bound_ = false;  // The last step took one preemption too many.
 };
 
 }  // namespace

@@ -13,16 +13,7 @@ void Totals::add(const Totals& more) {
   continued_runs += more.continued_runs;
   if (plan_problem.empty()) plan_problem = more.plan_problem;
   real_threads = real_threads || more.real_threads;
-
-  const auto add_counts = [](model::Counts& sum, const model::Counts& counts) {
-    for (const auto& [name, count] : counts) sum[name] += count;
-  };
-  for (std::size_t kind = 0; kind < tally.properties.size(); ++kind) {
-    add_counts(tally.properties[kind], more.tally.properties[kind]);
-  }
-  add_counts(tally.faults, more.tally.faults);
-  add_counts(tally.counters, more.tally.counters);
-  add_counts(tally.gave_up, more.tally.gave_up);
+  tally.add(more.tally);
 }
 
 }  // namespace simcheck::detail::campaign

@@ -92,8 +92,8 @@ TEST(TaskSuite, CorrectModelsPass) {
 /// What each step touched.
 class Touches final : public run::Watcher {
  public:
-  void before_step(run::Run& run) override { run.context().accesses = &steps.emplace_back(); }
-  void after_step(run::Run& run) override { run.context().accesses = nullptr; }
+  void before_step(run::Run& run) override { run.collect_accesses(&steps.emplace_back()); }
+  void after_step(run::Run& run) override { run.collect_accesses(nullptr); }
 
   [[nodiscard]] bool conflict(std::size_t first, std::size_t second) const {
     return std::ranges::any_of(steps[first], [&](model::Access one) {

@@ -23,9 +23,9 @@ class Driver {
 
   void apply(QueueModel& model, const Action& action, std::size_t number) {
     Scheduler choices(seed_ + number);
-    context_.scheduler = &choices;
+    context_.environment.scheduler = &choices;
     model.apply(action, step_);
-    context_.scheduler = nullptr;
+    context_.environment.scheduler = nullptr;
     check(model);
   }
 
