@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(simcheck VERSION 1.0.0 LANGUAGES CXX
+project(simcheck VERSION 1.1.0 LANGUAGES CXX
   DESCRIPTION "Property-based fuzzing and model checking for C++20")
 
 option(SIMCHECK_DEVELOP "Build simcheck's own models, examples and tests" ${PROJECT_IS_TOP_LEVEL})

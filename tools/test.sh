@@ -4,6 +4,7 @@ set -euo pipefail
 # shellcheck source=tools/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-require_packages "${build_packages[@]}" libopenmpi-dev openmpi-bin libraft-dev libsqlite3-dev
+require_packages "${build_packages[@]}" libopenmpi-dev openmpi-bin libraft-dev libsqlite3-dev \
+  libleveldb-dev
 build release
 run_tests release "$@"

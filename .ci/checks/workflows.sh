@@ -5,8 +5,8 @@ cd "$(dirname "$0")/../.."
 
 if ! command -v actionlint >/dev/null; then
   if ! command -v micromamba >/dev/null; then
-    echo "workflows: not checked, since there is neither actionlint nor micromamba to install it"
-    exit 0
+    echo "workflows: skipped, since there is neither actionlint nor micromamba to install it"
+    exit 77
   fi
   prefix=$PWD/build/actionlint
   [[ -d $prefix ]] || micromamba create --quiet --yes --prefix "$prefix" -c conda-forge actionlint

@@ -10,6 +10,16 @@
 #include <simcheck/core/kernel/base/hash.hpp>
 #include <simcheck/core/kernel/base/node_id.hpp>
 
+// The base of the kernel: small types that everything else is built from, and that know nothing of
+// models.
+//
+//     word.hpp, word_map.hpp   names that are as cheap to compare and hash as integers
+//     node_id.hpp, time.hpp    participants and virtual time, as types that a search can recognise
+//     hash.hpp, random.hpp     the hash and the generator on which stored digests depend
+//     event_queue.hpp          the heap of pending events
+//     errors.hpp, assert.hpp   the user's mistakes, and simcheck's own
+//     thread_pool.hpp          the one pool of real threads
+//     harness_scope.hpp        tells simcheck's work from that of the code under test
 namespace simcheck {
 
 /// A verb, argument, label or property name: `deliver`, `42`, `n1`.

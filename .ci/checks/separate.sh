@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# Every other build compiles a module as one unit, which hides a missing include. This one compiles
+# file by file, with no precompiled header.
+set -euo pipefail
+# shellcheck source=tools/setup.sh
+source "$(dirname "$0")/../../tools/setup.sh"
+require_packages clang-19
+build separate
