@@ -46,7 +46,16 @@
 namespace simcheck {
 namespace detail::fields {
 
-enum class Mark : std::uint8_t { none, multiset, per_node, bookkeeping, range, shrinkable, fixed };
+enum class Mark : std::uint8_t {
+  none,
+  multiset,
+  per_node,
+  bookkeeping,
+  range,
+  any_value,
+  shrinkable,
+  fixed
+};
 
 template <Mark Which, class T>
 struct Marked {
@@ -54,7 +63,21 @@ struct Marked {
   const T& field;
   base::Int128 low = 0;
   base::Int128 high = 0;
+  double real_low = 0;  // The same bounds, for a real field.
+  double real_high = 0;
 };
+
+/// Whether `range` bounds a real number when it marks a T.
+template <class T>
+constexpr bool is_bounded_as_real() {
+  if constexpr (requires { typename T::rep; }) {
+    return std::floating_point<typename T::rep>;
+  } else if constexpr (requires(T nullable) { *nullable; }) {
+    return is_bounded_as_real<std::remove_cvref_t<decltype(*std::declval<T>())>>();
+  } else {
+    return std::floating_point<T>;
+  }
+}
 
 }  // namespace detail::fields
 
@@ -81,13 +104,29 @@ auto bookkeeping(const T& field) {
 /// In a plan: a number, or a container's size, that is generated and shrunk within these bounds.
 template <class T>
 auto range(const T& field, detail::base::Int128 low, detail::base::Int128 high) {
-  return detail::fields::Marked<detail::fields::Mark::range, T>{field, low, high};
+  return detail::fields::Marked<detail::fields::Mark::range, T>{
+      field, low, high, static_cast<double>(low), static_cast<double>(high)};
+}
+
+template <class T, class Low, class High>
+  requires(detail::fields::is_bounded_as_real<T>() &&
+           std::floating_point<std::common_type_t<Low, High>>)
+auto range(const T& field, Low low, High high) {
+  return detail::fields::Marked<detail::fields::Mark::range, T>{
+      field, 0, 0, static_cast<double>(low), static_cast<double>(high)};
+}
+
+/// In a plan: generated from all that its type can hold, such as negative numbers, NaN and NUL.
+template <class T>
+auto any_value(const T& field) {
+  return detail::fields::Marked<detail::fields::Mark::any_value, T>{field};
 }
 
 /// In a plan: never generated, but shrunk, a number or a size no further than `low`.
 template <class T>
 auto shrinkable(const T& field, detail::base::Int128 low = 0) {
-  return detail::fields::Marked<detail::fields::Mark::shrinkable, T>{field, low};
+  return detail::fields::Marked<detail::fields::Mark::shrinkable, T>{field, low, 0,
+                                                                     static_cast<double>(low)};
 }
 
 /// In a plan: neither generated nor shrunk, like a timeout that the system's correctness rests on.
