@@ -6,52 +6,44 @@
 
 #include <simcheck/core/kernel/fields/pack.hpp>
 #include <simcheck/core/kernel/model/model.hpp>
-#include <simcheck/core/systems/cluster/context.hpp>
-#include <simcheck/core/systems/cluster/director.hpp>
+#include <simcheck/core/systems/cluster/handlers.hpp>
+#include <simcheck/core/systems/cluster/hooks.hpp>
+#include <simcheck/core/systems/cluster/nemesis.hpp>
 #include <simcheck/core/systems/cluster/snapshot.hpp>
-#include <simcheck/core/systems/cluster/system.hpp>
 
-// `Cluster<System>` is a model. A system is a class with these two types:
+// `Cluster<System>` is the model of nodes that exchange messages, on hosts that fail. The user's
+// system gives the types of the nodes and messages, and the properties; system.hpp lists its parts.
 //
-//     Message     any copyable type; a std::variant of structs for several kinds
-//     Node        a class with handlers; a std::variant of such classes for several kinds
+// The cluster holds all that has the user's types: the nodes, the contents of messages and the
+// system. The rest is in a `world::World`, which is compiled once for all systems. A step goes so:
 //
-// and any of these:
-//
-//     struct Plan : ClusterPlan;           passed to the constructor, if that takes it
-//     enum class Bug { none, ... };        passed to the constructor after the plan
-//     static std::string validate(const Plan&);
-//     Node make_node(NodeId);              at every start, and when a snapshot is loaded
-//     void declare(Check&) const;          names the properties that the start does not state
-//     void watch(const Cluster<System>&, NodeId, Step&);   after each handler that a node survives
-//     void check(const Cluster<System>&, Check&) const;    after each step
-//     void finish(const Cluster<System>&, Check&);
-//     bool settled(const Cluster<System>&) const;          ends a stable run early
-//     std::uint64_t abstract_state(const Cluster<System>&) const;
-//     SIMCHECK_FIELDS(...), observe()
-//
-// A node has any of these:
-//
-//     void on_start(Context<System>&);
-//     void on_message(Context<System>&, NodeId from, const Message&);   or one for each kind
-//     void on_timer(Context<System>&, Word name);
-//     void on_stop(Context<System>&);
-//     SIMCHECK_FIELDS(...), observe()
-//
-// If the system, its nodes and its messages all have field lists, so has the cluster.
+//  1. Something picks an enabled action: a record, the model checker, the plan's `Script`, or in a
+//     random run that run's `Nemesis`.
+//  2. The world takes the event or suffers the fault, and says which nodes must be called.
+//  3. Each such handler runs with a `Context`, through which it fills an outbox.
+//  4. The cluster posts the outbox to the world, and ends the node's process if it has crashed.
 namespace simcheck {
+namespace detail::cluster {
+
+template <class System>
+class TypedParts;
+
+}  // namespace detail::cluster
 
 template <class System>
 class Cluster : public detail::cluster::SystemBugs<System> {
   using Message = typename System::Message;
   using Node = typename System::Node;
-  using Slot = detail::cluster::Slot;
+  using DurableState = typename detail::cluster::SystemDurableState<System>::Type;
+  using NodeCall = detail::world::NodeCall;
+  using Slot = detail::world::Slot;
 
   static constexpr bool listed = detail::cluster::is_listed<System> &&
                                  detail::cluster::is_listed<Node> &&
                                  detail::cluster::is_listed<Message>;
   static constexpr bool copyable =
       listed && std::is_copy_constructible_v<Node> && std::is_copy_constructible_v<System>;
+  static constexpr bool has_durable_state = detail::cluster::HasDurableState<System>;
 
  public:
   using Plan = typename detail::cluster::SystemPlan<System>::Type;
@@ -61,7 +53,11 @@ class Cluster : public detail::cluster::SystemBugs<System> {
   /// The plan must be valid, and outlive the cluster.
   template <class... Bugs>
   explicit Cluster(const Plan& plan, Bugs... bug)
-      : world_(plan), director_(plan), system_(make_system(plan, bug...)), nodes_(world_.size()) {}
+      : world_(plan),
+        script_(plan),
+        system_(detail::cluster::make_system<System>(plan, bug...)),
+        durable_(has_durable_state ? world_.hosts().size() : 0),
+        nodes_(world_.hosts().size()) {}
 
   Cluster(const Cluster&)
     requires copyable
@@ -72,7 +68,7 @@ class Cluster : public detail::cluster::SystemBugs<System> {
 
   ~Cluster() {
     if constexpr (!copyable) {
-      for (NodeId id; id.index < nodes_.size(); ++id.index) Handlers(*this).destroy(id);
+      for (NodeId id; id.index < nodes_.size(); ++id.index) destroy_node(id);
     }
   }
 
@@ -80,36 +76,55 @@ class Cluster : public detail::cluster::SystemBugs<System> {
 
   [[nodiscard]] const Plan& plan() const { return static_cast<const Plan&>(world_.plan()); }
   [[nodiscard]] const System& system() const { return system_; }
-  [[nodiscard]] Instant now() const { return world_.now(); }
-  [[nodiscard]] detail::cluster::NodeRange nodes() const { return {0, plan().nodes}; }
-  [[nodiscard]] detail::cluster::NodeRange clients() const { return {plan().nodes, world_.size()}; }
+  [[nodiscard]] detail::cluster::NodeRange nodes() const { return {0, world_.plan().nodes}; }
+  [[nodiscard]] detail::cluster::NodeRange clients() const {
+    return {world_.plan().nodes, world_.hosts().size()};
+  }
+
+  /// The true time.
+  [[nodiscard]] Instant now() const {
+    clock_was_read_ = true;
+    return world_.now();
+  }
 
   /// Null if the node is down, or of another kind.
   template <class Kind = Node>
   [[nodiscard]] const Kind* node(NodeId id) const {
-    const Seat& seat = nodes_.at(id.index);
+    const NodeSlot& slot = nodes_[read(id).index];
     if constexpr (std::same_as<Kind, Node>) {
-      return seat ? &*seat : nullptr;
+      return slot ? &*slot : nullptr;
     } else {
-      return seat ? std::get_if<Kind>(&*seat) : nullptr;
+      return slot ? std::get_if<Kind>(&*slot) : nullptr;
     }
   }
 
-  [[nodiscard]] bool is_paused(NodeId id) const {
-    return world_.state().hosts.at(id.index).status == detail::cluster::Host::Status::paused;
-  }
-  [[nodiscard]] bool reaches(NodeId from, NodeId to) const { return world_.reaches(from, to); }
-  /// Whether `stabilise` has happened, and whether it left this node in its trouble.
-  [[nodiscard]] bool is_stable() const { return world_.is_stable(); }
-  [[nodiscard]] bool is_outcast(NodeId id) const {
-    return world_.state().hosts.at(id.index).outcast;
-  }
-  /// A file as a reader on that node would see it.
-  [[nodiscard]] std::optional<std::string_view> file(NodeId id, std::string_view path) const {
-    return world_.peek(id, path);
+  /// What the node last stored, even if it is down; null if it has stored nothing.
+  [[nodiscard]] const DurableState* durable(NodeId id) const
+    requires has_durable_state
+  {
+    const std::optional<DurableState>& state = durable_[read(id).index];
+    return state ? &*state : nullptr;
   }
 
+  /// A file as a reader on that node would see it.
+  [[nodiscard]] std::optional<std::string_view> file(NodeId id, std::string_view path) const {
+    return world_.hosts().peek(read(id), path);
+  }
+
+  [[nodiscard]] bool is_paused(NodeId id) const { return world_.hosts().is_paused(valid(id)); }
+  [[nodiscard]] bool reaches(NodeId from, NodeId to) const {
+    return world_.network().reaches(from, to);
+  }
+  /// Whether `stabilise` has happened, and whether it left this node with its fault.
+  [[nodiscard]] bool is_stable() const {
+    asked_if_stable_ = true;
+    return world_.is_stable();
+  }
+  [[nodiscard]] bool is_outcast(NodeId id) const { return world_.hosts()[valid(id)].outcast; }
+
   // As a model.
+
+  static constexpr bool reports_clock_reads = true;
 
   static std::string validate(const Plan& plan) {
     std::string problem =
@@ -127,42 +142,74 @@ class Cluster : public detail::cluster::SystemBugs<System> {
   }
 
   [[nodiscard]] Timing timing() const {
-    return world_.is_bounded() ? Timing::bounded : Timing::asynchronous;
+    return world_.agenda().is_bounded() ? Timing::bounded : Timing::asynchronous;
   }
-  [[nodiscard]] std::uint64_t max_steps() const { return plan().max_steps; }
+  [[nodiscard]] std::uint64_t max_steps() const { return world_.plan().max_steps; }
 
   void start(Step& step) {
-    if constexpr (requires { &System::declare; }) system_.declare(step);
-    Handlers handlers(*this);
-    world_.start(step, handlers);
+    const StepScope scope(*this, step);
+    if constexpr (requires { &System::declare; } || requires { system_.declare(step); }) {
+      system_.declare(step);
+    }
+    detail::world::declare_faults(world_.plan(), step);
+    // All are up before any starts, or the first messages would find their receivers down.
+    world_.hosts().switch_all_on();
+    for (NodeId id; id.index < nodes_.size(); ++id.index)
+      carry_out({NodeCall::Kind::start, id}, step);
   }
 
-  void actions(Actions& enabled) const { world_.list(enabled); }
+  void actions(Actions& enabled) const { detail::world::list_actions(world_, enabled); }
 
   void apply(const Action& action, Step& step) {
-    Handlers handlers(*this);
-    world_.apply(action, director_.prepare(action, world_), step, handlers);
+    const StepScope scope(*this, step);
+    const Instant planned = script_.advance(action, world_);
+    if (detail::world::is_event(action)) [[likely]] {
+      carry_out(world_.take_event(detail::world::slot_of(action), step), step);
+      return;
+    }
+    calls_.clear();
+    detail::world::take_fault(world_, action, planned, step, calls_);
+    for (const NodeCall& call : calls_) carry_out(call, step);
   }
 
   [[nodiscard]] std::optional<Action> calm() const {
-    return has_settled() ? std::nullopt : director_.calm(world_);
+    return has_settled() ? std::nullopt : script_.calm(world_);
   }
 
   std::optional<Action> draw(Scheduler& scheduler) {
     if (has_settled()) return std::nullopt;
-    return director_.draw(world_, scheduler);
+    return scheduler.strategy<detail::cluster::Nemesis>().draw(world_, script_, scheduler,
+                                                               observer());
   }
 
   void check([[maybe_unused]] Check& check) const {
     if constexpr (requires { &System::check; } || requires { system_.check(*this, check); }) {
+      const ClockScope scope(*this);
       system_.check(*this, check);
+    }
+    if (world_.plan().settle == 0 && asked_if_stable_ &&
+        !std::exchange(noted_never_stable_, true)) {
+      static const bool by_default = static_cast<const ClusterPlan&>(Plan{}).settle == 0;
+      detail::cluster::note_never_stable(check, by_default);
     }
   }
 
   void finish(Check& check)
     requires requires(System& system, const Cluster& cluster) { system.finish(cluster, check); }
   {
+    const ClockScope scope(*this);
     system_.finish(*this, check);
+  }
+
+  [[nodiscard]] bool within_search_bounds() const
+    requires(
+        requires { &System::within_search_bounds; } ||
+        requires(const System& system, const Cluster& cluster) {
+          system.within_search_bounds(cluster);
+        })
+  {
+    const ClockScope scope(*this);
+    return system_.within_search_bounds(*this);
   }
 
   [[nodiscard]] std::uint64_t abstract_state() const
@@ -173,15 +220,28 @@ class Cluster : public detail::cluster::SystemBugs<System> {
     return system_.abstract_state(*this);
   }
 
+  static std::vector<std::string> simcheck_hooks() {
+    return detail::cluster::checked_hooks<System, Plan>();
+  }
+  [[nodiscard]] bool simcheck_awaits_goals() const {
+    return world_.plan().settle > 0 && !world_.is_stable();
+  }
+  void simcheck_verify() const { world_.verify(); }
+
+  // As a state.
+
   /// Each node under its name, then the system.
   [[nodiscard]] Value observe() const {
     Value view = Value::object();
     for (NodeId id; id.index < nodes_.size(); ++id.index) {
-      view.add(show(id),
-               world_.annotate(id, node(id) ? detail::cluster::view_of(*node(id)) : Value()));
+      Value shown = node(id) ? detail::cluster::view_of(*node(id)) : Value();
+      view.add(show(id), detail::cluster::with_faults(std::move(shown), id, world_));
     }
     if (Value shown = detail::cluster::view_of(system_); shown.kind != Value::Kind::nil) {
       view.add("system", std::move(shown));
+    }
+    if constexpr (has_durable_state) {
+      view.add("durable", detail::cluster::view_by_node(simcheck::to_value(durable_)));
     }
     // Nothing else stands for the state when two runs of one record are compared.
     if constexpr (!listed) view.add("world", simcheck::to_value(world_fingerprint()));
@@ -192,8 +252,9 @@ class Cluster : public detail::cluster::SystemBugs<System> {
   void identify(Sink& sink) const
     requires listed
   {
-    detail::fields::identify(sink, world_.state());
+    world_.identify(sink);
     detail::fields::identify(sink, per_node(nodes_));
+    if constexpr (has_durable_state) detail::fields::identify(sink, per_node(durable_));
     detail::fields::identify(sink, system_);
     detail::fields::identify(sink, multiset(detail::cluster::event_views(world_, messages_)));
   }
@@ -208,10 +269,11 @@ class Cluster : public detail::cluster::SystemBugs<System> {
     }
     Value saved = Value::object();
     saved.add("nodes", simcheck::to_value(nodes_));
+    if constexpr (has_durable_state) saved.add("durable", simcheck::to_value(durable_));
     saved.add("system", simcheck::to_value(system_));
     saved.add("world", world_.save());
     saved.add("messages", std::move(messages));
-    saved.add("script_left", simcheck::to_value(director_.script_left()));
+    saved.add("script_left", simcheck::to_value(script_.left()));
     return saved;
   }
 
@@ -219,8 +281,9 @@ class Cluster : public detail::cluster::SystemBugs<System> {
     requires listed
   {
     const detail::cluster::SavedCluster parts =
-        detail::cluster::load_cluster(saved, world_, director_);
+        detail::cluster::load_cluster(saved, world_, script_, has_durable_state);
     simcheck::from_value(*parts.system, system_);
+    if constexpr (has_durable_state) simcheck::from_value(parts.durable, durable_);
     for (NodeId id; id.index < nodes_.size(); ++id.index) {
       nodes_[id.index].reset();
       if (parts.nodes[id.index] == nullptr) continue;
@@ -237,10 +300,11 @@ class Cluster : public detail::cluster::SystemBugs<System> {
     requires listed
   {
     world_.pack(packer);
-    packer.number(director_.script_left());
+    packer.number(script_.left());
     detail::fields::pack(packer, system_);
-    for (const Seat& seat : nodes_) {
-      if (seat) detail::fields::pack(packer, *seat);
+    if constexpr (has_durable_state) detail::fields::pack(packer, durable_);
+    for (const NodeSlot& slot : nodes_) {
+      if (slot) detail::fields::pack(packer, *slot);
     }
     for (Slot slot = 0; slot < world_.agenda().slots(); ++slot) {
       if (world_.agenda()[slot].is_message()) detail::fields::pack(packer, *messages_[slot]);
@@ -251,21 +315,21 @@ class Cluster : public detail::cluster::SystemBugs<System> {
     requires listed
   {
     world_.unpack(unpacker);
-    director_.set_script_left(unpacker.number());
+    script_.set_left(unpacker.number());
     detail::fields::unpack(unpacker, system_);
+    if constexpr (has_durable_state) detail::fields::unpack(unpacker, durable_);
     for (NodeId id; id.index < nodes_.size(); ++id.index) {
-      Seat& seat = nodes_[id.index];
-      if (world_.host(id).status == detail::cluster::Host::Status::down) {
-        seat.reset();
+      NodeSlot& slot = nodes_[id.index];
+      if (world_.hosts().is_down(id)) {
+        slot.reset();
       } else {
-        detail::fields::unpack(unpacker, seat ? *seat : build_node(id));
+        detail::fields::unpack(unpacker, slot ? *slot : build_node(id));
       }
     }
-    if (messages_.size() < world_.agenda().slots()) messages_.resize(world_.agenda().slots());
     for (Slot slot = 0; slot < world_.agenda().slots(); ++slot) {
       if (!world_.agenda()[slot].is_message()) continue;
-      detail::fields::unpack(unpacker,
-                             messages_[slot] ? *messages_[slot] : messages_[slot].emplace());
+      std::optional<Message>& message = message_in(slot);
+      detail::fields::unpack(unpacker, message ? *message : message.emplace());
     }
   }
 
@@ -273,165 +337,237 @@ class Cluster : public detail::cluster::SystemBugs<System> {
   friend class Context<System>;
   template <class>
   friend class ScriptedCluster;
+  template <class>
+  friend class detail::cluster::TypedParts;
 
   /// Only a node that is to be copied needs to be movable.
-  using Seat = std::conditional_t<copyable, std::optional<Node>, std::unique_ptr<Node>>;
+  using NodeSlot = std::conditional_t<copyable, std::optional<Node>, std::unique_ptr<Node>>;
 
-  class Handlers final : public detail::cluster::Residents {
+  /// Tells the step if the user's code reads the true time while it lives. The harness's own calls
+  /// of `now` come at other times, and do not count.
+  class ClockScope {
    public:
-    explicit Handlers(Cluster& cluster) : cluster_(cluster) {}
-
-    void start(NodeId id) override {
-      in_context(id, [&](Context<System>& context) {
-        detail::cluster::visit_held(cluster_.build_node(id), [&]<class Kind>(Kind& node) {
-          if constexpr (requires { &Kind::on_start; } || requires { node.on_start(context); }) {
-            node.on_start(context);
-          }
-        });
-      });
+    explicit ClockScope(const Cluster& cluster) : was_read_(cluster.clock_was_read_) {
+      was_read_ = false;
     }
-
-    void deliver(NodeId id, NodeId from, Slot slot) override {
-      Message whole = std::move(*cluster_.messages_[slot]);
-      with_node(id, [&](auto& node, Context<System>& context) {
-        if constexpr (requires { node.on_message(context, from, whole); }) {
-          node.on_message(context, from, whole);
-        } else {
-          detail::cluster::visit_held(whole, [&](auto& message) {
-            if constexpr (requires { node.on_message(context, from, message); }) {
-              node.on_message(context, from, message);
-            } else {
-              detail::cluster::refuse_event(id, "on_message", detail::cluster::message_name(whole));
-            }
-          });
-        }
-      });
-    }
-
-    void fire(NodeId id, Word timer) override {
-      with_node(id, [&](auto& node, Context<System>& context) {
-        if constexpr (requires { node.on_timer(context, timer); }) {
-          node.on_timer(context, timer);
-        } else {
-          detail::cluster::refuse_event(id, "on_timer", timer);
-        }
-      });
-    }
-
-    void stop(NodeId id) override {
-      with_node(id, []<class Kind>(Kind& node, Context<System>& context) {
-        if constexpr (requires { &Kind::on_stop; } || requires { node.on_stop(context); }) {
-          node.on_stop(context);
-        }
-      });
-    }
-
-    void destroy(NodeId id) override {
-      in_context(id, [&](Context<System>& /*fenced*/) { cluster_.nodes_[id.index].reset(); });
-    }
-
-    void handled([[maybe_unused]] NodeId id, [[maybe_unused]] Step& step) override {
-      if constexpr (
-          requires { &System::watch; } ||
-          requires { cluster_.system_.watch(cluster_, id, step); }) {
-        cluster_.system_.watch(cluster_, id, step);
-      }
-    }
-
-    void copy_message(Slot original, Slot copy) override {
-      cluster_.keep(copy, Message(*cluster_.messages_[original]));
-    }
-
-    std::string describe_message(Slot slot) override {
-      return detail::cluster::describe_message(*cluster_.messages_[slot]);
+    ClockScope(const ClockScope&) = delete;
+    ClockScope& operator=(const ClockScope&) = delete;
+    ~ClockScope() {
+      if (was_read_) detail::cluster::note_clock_read();
     }
 
    private:
-    template <class Call>
-    void in_context(NodeId id, const Call& call) {
-      Context<System> context(cluster_, cluster_.world_, id);
-      const typename Context<System>::Scope scope(context);
-      call(context);
-    }
-
-    template <class Call>
-    void with_node(NodeId id, const Call& call) {
-      in_context(id, [&](Context<System>& context) {
-        detail::cluster::visit_held(*cluster_.nodes_[id.index],
-                                    [&](auto& node) { call(node, context); });
-      });
-    }
-
-    Cluster& cluster_;
+    bool& was_read_;
   };
 
-  template <class... Bugs>
-  static System make_system([[maybe_unused]] const Plan& plan, Bugs... bug) {
-    if constexpr (sizeof...(Bugs) == 0 && detail::model::HasBugs<System>) {
-      return make_system(plan, typename System::Bug{});
-    } else if constexpr (!std::is_aggregate_v<System> &&  // It would take the plan as a field.
-                         std::is_constructible_v<System, const Plan&, Bugs...>) {
-      return System(plan, bug...);
+  /// Lets nodes act for as long as it lives.
+  class StepScope {
+   public:
+    StepScope(Cluster& cluster, Step& step) : cluster_(cluster), clock_(cluster) {
+      cluster.outbox_.set_step(&step);
+    }
+    StepScope(const StepScope&) = delete;
+    StepScope& operator=(const StepScope&) = delete;
+    ~StepScope() {
+      cluster_.post();  // What a handler did before it threw an exception still stands.
+      cluster_.outbox_.set_step(nullptr);
+    }
+
+   private:
+    Cluster& cluster_;
+    ClockScope clock_;
+  };
+
+  void carry_out(const NodeCall& call, Step& step) {
+    using Kind = NodeCall::Kind;
+    if (call.kind == Kind::none) return;
+    if (call.kind == Kind::copy) {
+      copy_message(call.slot, call.copy, step);
+    } else if (call.kind == Kind::crash || call.kind == Kind::kill) {
+      end_process(call.node, call.kind == Kind::crash, step);
     } else {
-      return System{bug...};
+      run_handler(call);
+      finish_handler(call, step);
     }
   }
 
-  /// Without `make_node`, a variant's first kind is that of the nodes and its last the clients'.
-  Node make_node([[maybe_unused]] NodeId id) {
-    if constexpr (requires { &System::make_node; }) {
-      return system_.make_node(id);
-    } else if constexpr (detail::fields::is_a<Node, std::variant>) {
-      if (id.index < plan().nodes) return Node(std::in_place_index<0>);
-      return Node(std::in_place_index<std::variant_size_v<Node> - 1>);
+  void run_handler(const NodeCall& call) {
+    using Kind = NodeCall::Kind;
+    if (call.kind == Kind::start) world_.hosts().begin_life(call.node);
+    Context<System> context(*this, call.node);
+    const typename Context<System>::Scope scope(context);
+    NodeSlot& slot = nodes_[call.node.index];
+    if (call.kind == Kind::deliver) {
+      // Its slot is free, but is not used again before the outbox is posted.
+      detail::cluster::call_on_message(*slot, context, call.from, *messages_[call.slot]);
+      messages_[call.slot].reset();
+    } else if (call.kind == Kind::fire) {
+      detail::cluster::call_on_timer(*slot, context, call.name);
+    } else if (call.kind == Kind::complete) {
+      complete_request(call, context);
+    } else if (call.kind == Kind::start) {
+      detail::cluster::call_on_start(build_node(call.node), context);
     } else {
-      return Node{};
+      detail::cluster::call_on_stop(*slot, context);
     }
+  }
+
+  void complete_request([[maybe_unused]] const NodeCall& call,
+                        [[maybe_unused]] Context<System>& context) {
+    if constexpr (detail::cluster::takes_completions<Node, Context<System>>) {
+      DiskCompletion completion =
+          detail::world::finish_request(world_.disk_queue()[call.slot], context.disk());
+      if (!context.alive()) return;
+      detail::cluster::call_on_disk(*nodes_[call.node.index], context, call.name,
+                                    std::move(completion));
+    }
+  }
+
+  void finish_handler(const NodeCall& call, Step& step) {
+    const NodeId id = call.node;
+    const bool stops = call.kind == NodeCall::Kind::stop;
+    if constexpr (requires { &System::watch; } || requires { system_.watch(*this, id, step); }) {
+      if (!stops && !world_.hosts().is_fenced(id)) system_.watch(*this, id, step);
+    }
+    post();
+    if (world_.hosts().is_fenced(id)) [[unlikely]] {
+      end_process(id, detail::world::loses_power_in_handler(world_, id, step), step);
+    } else if (stops) {
+      end_process(id, /*loses_power=*/false, step);
+    }
+  }
+
+  void end_process(NodeId id, bool loses_power, Step& step) {
+    world_.bring_down(id, loses_power, step);
+    destroy_node(id);
+    world_.release_disk(id, loses_power, step);
+    if constexpr (
+        requires { &System::watch_crash; } || requires { system_.watch_crash(*this, id, step); }) {
+      system_.watch_crash(*this, id, step);
+    }
+    post();
   }
 
   Node& build_node(NodeId id) {
-    Seat& seat = nodes_[id.index];
+    NodeSlot& slot = nodes_[id.index];
+    const bool is_client = world_.hosts().is_client(id);
     if constexpr (copyable) {
-      seat.emplace(make_node(id));
+      slot.emplace(detail::cluster::make_node(system_, id, is_client));
     } else {
-      seat.reset(new Node(make_node(id)));  // NOLINT(modernize-make-unique): that would move it.
+      // NOLINTNEXTLINE(modernize-make-unique): that would move the node.
+      slot.reset(new Node(detail::cluster::make_node(system_, id, is_client)));
     }
-    return *seat;
+    return *slot;
+  }
+
+  /// The destructor runs with a context that is fenced.
+  void destroy_node(NodeId id) {
+    Context<System> context(*this, id);
+    const typename Context<System>::Scope scope(context);
+    nodes_[id.index].reset();
   }
 
   void send(NodeId from, NodeId to, Message message) {
     std::optional<std::string> description;
-    if (world_.step().trace() != nullptr) [[unlikely]] {
+    if (outbox_.step()->trace() != nullptr) [[unlikely]] {
       description = detail::cluster::describe_message(message);
     }
-    const Slot slot = world_.send(from, to, detail::cluster::message_name(message), description);
-    if (slot != detail::cluster::no_slot) keep(slot, std::move(message));
+    if (outbox_.send(world_, from, to, detail::cluster::message_name(message), description)) {
+      sent_.emplace_back(std::in_place, std::move(message));
+    }
   }
 
-  void keep(Slot slot, Message&& message) {
-    if (slot >= messages_.size()) messages_.resize(slot + 1);
-    messages_[slot].emplace(std::move(message));
+  void post() {
+    if (outbox_.empty()) return;
+    auto message = sent_.begin();
+    for (const Slot slot : outbox_.post(world_)) message_in(slot).emplace(std::move(**message++));
+    sent_.clear();
+  }
+
+  void copy_message(Slot original, Slot copy, Step& step) {
+    std::optional<Message>& message = message_in(copy);
+    message.emplace(*messages_[original]);
+    if (Trace* trace = step.trace()) {
+      const detail::world::Event& event = world_.agenda()[copy];
+      trace->send(event.serial, event.from, event.to, detail::cluster::describe_message(*message));
+    }
+  }
+
+  std::optional<Message>& message_in(Slot slot) {
+    if (slot >= messages_.size()) [[unlikely]] {
+      messages_.resize((std::size_t{slot} * 2) + 16);
+    }
+    return messages_[slot];
+  }
+
+  std::optional<DurableState>& durable_of(NodeId id) {
+    static_assert(has_durable_state,
+                  "simcheck: `store` and `load` need `using DurableState = ...;` in the system, "
+                  "which names a type with SIMCHECK_FIELDS");
+    return durable_[id.index];
+  }
+
+  /// Throws std::out_of_range if there is no such node.
+  [[nodiscard]] NodeId valid(NodeId id) const {
+    if (id.index >= world_.hosts().size()) detail::cluster::refuse_node(id, world_.hosts().size());
+    return id;
+  }
+
+  /// The same, for a node whose own state the user's code is about to see.
+  [[nodiscard]] NodeId read(NodeId id) const {
+    if (reads_ != nullptr) [[unlikely]] {
+      reads_->push_back(valid(id));
+    }
+    return valid(id);
   }
 
   [[nodiscard]] bool has_settled() const {
     if constexpr (requires { &System::settled; } || requires { system_.settled(*this); }) {
-      return is_stable() && system_.settled(*this);
+      if (!world_.is_stable()) return false;
+      const ClockScope scope(*this);
+      return system_.settled(*this);
     } else {
       return false;
     }
   }
 
-  [[nodiscard]] std::uint64_t world_fingerprint() const {
-    return detail::base::combine(
-        world_.fingerprint(),
-        detail::fields::fingerprint(multiset(detail::cluster::event_views(world_, messages_))));
+  [[nodiscard]] detail::cluster::NodeObserver observer() const {
+    if constexpr (detail::cluster::is_listed<Node>) {
+      return {&outbox_,
+              [](const void* owner, NodeId id) {
+                const NodeSlot& slot = static_cast<const Cluster*>(owner)->nodes_[id.index];
+                return slot ? detail::fields::fingerprint(*slot) : 0;
+              },
+              this};
+    } else {
+      return {&outbox_};
+    }
   }
 
-  detail::cluster::World world_;
-  detail::cluster::Director director_;
+  [[nodiscard]] std::uint64_t world_fingerprint() const {
+    const auto& events = detail::cluster::event_views(world_, messages_);
+    return detail::base::combine(detail::fields::fingerprint(world_),
+                                 detail::fields::fingerprint(multiset(events)));
+  }
+
+  detail::world::World world_;
+  detail::cluster::Script script_;
   System system_;
-  std::vector<std::optional<Message>> messages_;  // By slot.
-  std::vector<Seat> nodes_;
+  std::vector<std::optional<Message>> messages_;      // By slot.
+  std::vector<std::optional<DurableState>> durable_;  // By node.
+
+  // These are empty between steps.
+  detail::world::Outbox outbox_;
+  std::vector<std::optional<Message>> sent_;  // The contents of the messages in the outbox.
+  std::vector<NodeCall> calls_;
+
+  // What the user's code has looked at.
+  mutable bool clock_was_read_ = false;
+  mutable bool asked_if_stable_ = false;
+  mutable bool noted_never_stable_ = false;
+  mutable std::vector<NodeId>* reads_ = nullptr;  // Where the model checker wants such nodes noted.
+
+  std::vector<NodeSlot> nodes_;  // Last, since a node's destructor may use all the rest.
 };
 
 }  // namespace simcheck

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <iterator>
 #include <string>
 #include <utility>
+#include <variant>
 
-#include <simcheck/core/systems/cluster/world.hpp>
+#include <simcheck/core/systems/cluster/node_range.hpp>
+#include <simcheck/core/systems/cluster/world/outbox.hpp>
 
 namespace simcheck {
 namespace detail::cluster {
@@ -13,45 +14,15 @@ namespace detail::cluster {
 /// Takes the choices, properties and log lines of a dead node, to no effect.
 Step& inert_step();
 
-/// Throws, to say that a node has no handler for what has come to it.
-[[noreturn]] void refuse_event(NodeId node, const char* handler, Word event);
-
-/// Consecutive nodes, perhaps but for one.
-class NodeRange {
- public:
-  class Iterator {
-   public:
-    using value_type = NodeId;
-    using difference_type = std::ptrdiff_t;
-
-    Iterator() = default;
-    Iterator(std::uint32_t index, std::uint32_t skipped)
-        : index_(index == skipped ? index + 1 : index), skipped_(skipped) {}
-
-    NodeId operator*() const { return {index_}; }
-    Iterator& operator++() { return *this = {index_ + 1, skipped_}; }
-    Iterator operator++(int) { return std::exchange(*this, {index_ + 1, skipped_}); }
-    bool operator==(const Iterator&) const = default;
-
-   private:
-    std::uint32_t index_ = 0;
-    std::uint32_t skipped_ = 0;
-  };
-
-  NodeRange(std::uint32_t first, std::uint32_t end, std::uint32_t skipped = no_slot)
-      : first_(first), end_(end), skipped_(skipped) {}
-
-  [[nodiscard]] Iterator begin() const { return {first_, skipped_}; }
-  [[nodiscard]] Iterator end() const { return {end_, skipped_}; }
-  [[nodiscard]] std::uint32_t size() const {
-    return end_ - first_ - (first_ <= skipped_ && skipped_ < end_ ? 1 : 0);
-  }
-
- private:
-  std::uint32_t first_;
-  std::uint32_t end_;
-  std::uint32_t skipped_;
-};
+/// Whether a node, or any kind of node in a variant, has a handler for its disk's completions.
+template <class Node, class NodesContext>
+inline constexpr bool takes_completions =
+    requires(Node& node, NodesContext& context, DiskCompletion& completion) {
+      node.on_disk(context, Word(), completion);
+    };
+template <class... Kinds, class NodesContext>
+inline constexpr bool takes_completions<std::variant<Kinds...>, NodesContext> =
+    (takes_completions<Kinds, NodesContext> || ...);
 
 }  // namespace detail::cluster
 
@@ -64,6 +35,8 @@ class Cluster;
 /// used, but nothing that is sent, set, written or asserted through it has any effect. A node that
 /// has no field list may keep a copy, for its callbacks and its destructor.
 class NodeContext {
+  using NodeRange = detail::cluster::NodeRange;
+
  public:
   /// The context of the node whose code is running, for hooks that are handed no pointer. Null if
   /// there is none.
@@ -71,49 +44,43 @@ class NodeContext {
 
   [[nodiscard]] NodeId self() const { return self_; }
   /// All but the clients; the same without this node; the clients.
-  [[nodiscard]] detail::cluster::NodeRange nodes() const { return {0, world_->plan().nodes}; }
-  [[nodiscard]] detail::cluster::NodeRange peers() const {
-    return {0, world_->plan().nodes, self_.index};
-  }
-  [[nodiscard]] detail::cluster::NodeRange clients() const {
-    return {world_->plan().nodes, world_->size()};
-  }
+  [[nodiscard]] NodeRange nodes() const { return {0, world_->plan().nodes}; }
+  [[nodiscard]] NodeRange peers() const { return {0, world_->plan().nodes, self_.index}; }
+  [[nodiscard]] NodeRange clients() const { return {world_->plan().nodes, world_->hosts().size()}; }
   [[nodiscard]] std::uint32_t majority() const { return (world_->plan().nodes / 2) + 1; }
 
   /// False once the context is fenced, which a disk operation may bring about.
-  [[nodiscard]] bool alive() const { return world_->is_alive(self_, life_); }
+  [[nodiscard]] bool alive() const { return is_running() && !world_->hosts().is_fenced(self_); }
 
   /// Ends the node's own process, as `abort` would, but lets the handler return. It spends no
   /// budget.
-  void halt() const {
-    if (alive()) world_->halt(self_);
-  }
+  void halt() const;
 
   /// Sets the timer of this name, in place of any that is set. A range lets it fire at any time
   /// within it, as a randomised timeout does.
   void set_timer(Word name, Ticks delay) const { set_timer(name, delay, delay); }
   void set_timer(Word name, Ticks low, Ticks high) const {
-    if (alive()) world_->set_timer(self_, name, low, high);
+    if (alive()) outbox_->set_timer(*world_, self_, name, low, high);
   }
   void cancel_timer(Word name) const {
-    if (alive()) world_->cancel_timer(self_, name);
+    if (alive()) outbox_->cancel_timer(self_, name);
   }
   [[nodiscard]] bool has_timer(Word name) const {
-    return alive() && world_->agenda().find_timer(self_, name) != detail::cluster::no_slot;
+    return alive() && outbox_->has_timer(*world_, self_, name);
   }
 
   /// By this node's own clock, which faults may skew, jump and drift.
   [[nodiscard]] Instant now() const {
     step().note_clock_read();
-    return world_->host(self_).clock.read(world_->now());
+    return world_->hosts()[self_].clock.read(world_->now());
   }
 
   /// Valid until the handler returns.
-  [[nodiscard]] DiskIo disk() const { return world_->disk(self_, life_); }
+  [[nodiscard]] DiskIo disk() const;
 
   /// Choices, properties, counters and outputs.
   [[nodiscard]] Step& step() const {
-    return alive() ? world_->step() : detail::cluster::inert_step();
+    return alive() ? *outbox_->step() : detail::cluster::inert_step();
   }
 
   /// Formatted only if someone is looking.
@@ -126,8 +93,8 @@ class NodeContext {
   }
 
  protected:
-  NodeContext(detail::cluster::World& world, NodeId self)
-      : world_(&world), self_(self), life_(world.host(self).life) {}
+  NodeContext(detail::world::World& world, detail::world::Outbox& outbox, NodeId self)
+      : world_(&world), outbox_(&outbox), self_(self), life_(world.hosts()[self].life) {}
 
   /// Makes a context the current one for as long as it lives.
   class Scope {
@@ -141,10 +108,19 @@ class NodeContext {
     NodeContext* outer_;
   };
 
+  /// Lets the disk's faults strike a store of the node's durable state. It may go ahead if `ok`.
+  [[nodiscard]] DiskStatus admit_store() const;
+  void submit_request(Word name, DiskRequest request, Ticks low, Ticks high) const;
+
  private:
+  [[nodiscard]] bool is_running() const {
+    return outbox_->step() != nullptr && world_->hosts().is_running(self_, life_);
+  }
+
   static inline constinit thread_local NodeContext* active = nullptr;
 
-  detail::cluster::World* world_;
+  detail::world::World* world_;
+  detail::world::Outbox* outbox_;
   NodeId self_;
   std::uint32_t life_;
 };
@@ -165,14 +141,36 @@ class Context : public NodeContext {
     for (const NodeId peer : peers()) send(peer, message);
   }
 
+  /// Starts an operation on this node's disk. It completes in a later step, from `low` to `high`
+  /// ticks on, which calls the node's `on_disk` with this name. Names need not differ.
+  void submit(Word name, DiskRequest request, Ticks low = 1, Ticks high = 10) const {
+    static_assert(detail::cluster::takes_completions<typename System::Node, Context>,
+                  "simcheck: a node that submits disk requests needs a public `void "
+                  "on_disk(simcheck::Context<System>&, simcheck::Word, const "
+                  "simcheck::DiskCompletion&)`");
+    submit_request(name, std::move(request), low, high);
+  }
+
+  /// Replaces this node's `System::DurableState`, atomically and durably. It fails, or is cut short
+  /// by a crash, as the disk's own `store` does, and then the old state stays.
+  template <class State>
+  DiskStatus store(State&& state) const {
+    const DiskStatus status = admit_store();
+    if (status == DiskStatus::ok) cluster_->durable_of(self()).emplace(std::forward<State>(state));
+    return status;
+  }
+
+  /// What this node last stored, in this life or an earlier one, as a `std::optional`.
+  [[nodiscard]] auto load() const { return cluster_->durable_of(self()); }
+
   /// What lives outside the nodes, such as a history. It is not fenced: ask `alive()` first.
   [[nodiscard]] System& system() const { return cluster_->system_; }
 
  private:
   friend class Cluster<System>;
 
-  Context(Cluster<System>& cluster, detail::cluster::World& world, NodeId self)
-      : NodeContext(world, self), cluster_(&cluster) {}
+  Context(Cluster<System>& cluster, NodeId self)
+      : NodeContext(cluster.world_, cluster.outbox_, self), cluster_(&cluster) {}
 
   using NodeContext::Scope;
 

@@ -3,10 +3,13 @@
 #include <algorithm>
 
 #include <simcheck/core/kernel/fields/to_value.hpp>
-#include <simcheck/core/systems/cluster/verbs.hpp>
+#include <simcheck/core/systems/cluster/world/faults.hpp>
 
 namespace simcheck::detail::cluster {
 namespace {
+
+using world::kind_of;
+using world::Operands;
 
 std::string validate_operands(const ScriptedFault& scripted) {
   const std::size_t count = scripted.nodes.size();
@@ -45,7 +48,7 @@ std::string validate_targets(const ScriptedFault& scripted, const ClusterPlan& p
 std::string validate_limits(const ScriptedFault& scripted, const ClusterPlan& plan) {
   const Fault fault = scripted.fault;
   const std::size_t count = scripted.nodes.size();
-  const std::int64_t limit = limit_of(fault, plan.limits);
+  const std::int64_t limit = kind_of(fault).largest_amount(plan.limits);
   if (scripted.amount < -limit || scripted.amount > limit) {
     if (kind_of(fault).operands != Operands::node_and_amount) return "takes no amount";
     return fmt::format("by {} is beyond limits.{}, {}", scripted.amount, show(fault), limit);
@@ -89,7 +92,8 @@ std::string validate_settings(const ClusterPlan& plan) {
 }  // namespace
 
 std::string validate_fault(const ScriptedFault& scripted, const ClusterPlan& plan) {
-  if (static_cast<std::size_t>(scripted.fault) >= fault_kinds.size()) return "is no kind of fault";
+  if (static_cast<std::size_t>(scripted.fault) >= world::fault_kinds().size())
+    return "is no kind of fault";
   std::string problem = validate_operands(scripted);
   if (problem.empty()) problem = validate_targets(scripted, plan);
   if (problem.empty()) problem = validate_limits(scripted, plan);

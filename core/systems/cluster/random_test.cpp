@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include <simcheck/core/kernel/fields/node_set.hpp>
 #include <simcheck/core/kernel/fields/scanner.hpp>
 #include <simcheck/core/kernel/model/typed_instance.hpp>
 #include <simcheck/core/kernel/run/audit.hpp>
@@ -24,9 +25,17 @@ struct Aside {};
 
 /// Nodes that chatter and write a journal, and hold the cluster to its promises as they do.
 struct Chatter {
-  enum class Bug : std::uint8_t { none, forgets, forgets_and_chats, needs_every_reply };
+  enum class Bug : std::uint8_t {
+    none,
+    forgets,
+    forgets_and_chats,
+    needs_every_reply,
+    slow_disk,
+    syncs_too_soon
+  };
 
   using Message = std::variant<Hello, Aside>;
+  using DurableState = NodeSet;  // Whom the node has ever heard.
 
   struct Node {
     std::map<NodeId, Hello> latest;  // From each peer, in this life.
@@ -42,6 +51,12 @@ struct Chatter {
     void on_timer(Context<Chatter>& context, Word /*name*/) {
       Chatter& system = context.system();
       context.set_timer("tick", 10, 20);
+      if (system.bug >= Bug::slow_disk) {
+        context.disk().append("journal", "");
+        context.submit("append", DiskRequest::append("journal", "x"));
+        if (system.bug == Bug::syncs_too_soon) context.submit("sync", DiskRequest::sync("journal"));
+        return;
+      }
       if (system.bug == Bug::forgets_and_chats) {
         context.broadcast(Aside{});
         context.step().integer("mood", 0, 9);
@@ -54,7 +69,21 @@ struct Chatter {
       context.broadcast(Hello{++system.announced[context.self()], system.now});
     }
 
+    static void on_disk(Context<Chatter>& context, Word name, const DiskCompletion& completion) {
+      Chatter& system = context.system();
+      if (!completion) return;
+      if (name == "sync") {
+        context.broadcast(Hello{++system.announced[context.self()], system.now});
+      } else if (system.bug == Bug::slow_disk) {
+        context.submit("sync", DiskRequest::sync("journal"));
+      }
+    }
+
     void on_message(Context<Chatter>& context, NodeId from, const Hello& hello) {
+      if (NodeSet heard = context.load().value_or(NodeSet()); !heard.contains(from)) {
+        heard.insert(from);
+        context.store(heard);
+      }
       context.system().arrival = {hello, latest[from]};
       latest[from] = hello;
     }
@@ -127,11 +156,13 @@ const std::string every_fault =
 TEST(RandomCluster, EveryFaultStrikesWithinItsBudgetAndSurvivesSnapshotsAndReplay) {
   model::Tally tally;
   for (std::uint64_t seed = 0; seed < 64; ++seed) {
-    const auto setup = setup_of(fmt::format(
-        "nodes={} timing={} horizon=100 settle=100 limits={{outcasts=1 pause=30}} {} network="
-        "{{fifo={} partitions_hold={} crashes_drop={}}}",
-        seed % 5 == 0 ? 5 : 3, seed & 1 ? "bounded" : "asynchronous", every_fault, (seed & 2) != 0,
-        (seed & 4) != 0, (seed & 8) != 0));
+    const auto setup = setup_of(
+        fmt::format(
+            "nodes={} timing={} horizon=100 settle=100 limits={{outcasts=1 pause=30}} {} network="
+            "{{fifo={} partitions_hold={} crashes_drop={}}}",
+            seed % 5 == 0 ? 5 : 3, seed & 1 ? "bounded" : "asynchronous", every_fault,
+            (seed & 2) != 0, (seed & 4) != 0, (seed & 8) != 0),
+        seed % 3 == 0 ? "slow-disk" : "");
     const auto execute = [&](run::RunOptions options) {
       return random_run(setup, seed, std::move(options));
     };
@@ -140,14 +171,14 @@ TEST(RandomCluster, EveryFaultStrikesWithinItsBudgetAndSurvivesSnapshotsAndRepla
     ASSERT_FALSE(record.failure) << record.failure->property << ": " << record.failure->message
                                  << "\n"
                                  << run::trace_text(record, {});
-    for (const FaultKind& kind : fault_kinds) {
-      if (kind.budget == nullptr) continue;
+    for (const world::FaultKind& kind : world::fault_kinds()) {
+      if (kind.is_recovery()) continue;
       EXPECT_LE(count_steps(record, kind.verb), 2);
     }
     EXPECT_EQ(count_steps(record, "stabilise"), 1);
   }
-  for (const FaultKind& kind : fault_kinds) {
-    if (kind.budget == nullptr) continue;
+  for (const world::FaultKind& kind : world::fault_kinds()) {
+    if (kind.is_recovery()) continue;
     EXPECT_GT(tally.faults[kind.verb], 0) << kind.verb.text();
   }
   EXPECT_GT(tally.faults["crash-in-io"], 0);
@@ -160,7 +191,8 @@ TEST(RandomCluster, AStateUnpackedIntoAUsedClusterGoesOnAlike) {
   };
   for (std::uint64_t seed = 0; seed < 8; ++seed) {
     const auto setup = setup_of(
-        fmt::format("horizon=100 settle=100 {} network={{fifo={}}}", every_fault, seed % 2 == 0));
+        fmt::format("horizon=100 settle=100 {} network={{fifo={}}}", every_fault, seed % 2 == 0),
+        seed % 3 == 0 ? "slow-disk" : "");
     Scheduler scheduler(seed);
     run::Run run(chatter(), setup);
     run::Run used(chatter(), setup);
@@ -230,6 +262,94 @@ TEST(RandomCluster, ARecordStillFailsAfterAMessageAndADrawAreAdded) {
   EXPECT_TRUE(outcome.skipped.empty());
 }
 
+TEST(RandomCluster, ASyncThatIsSubmittedBesideItsWriteIsFoundWanting) {
+  const std::string plan = "horizon=200 faults={crashes=2}";
+  const std::optional<run::Record> record = first_failure(setup_of(plan, "syncs-too-soon"), 50);
+  ASSERT_TRUE(record);
+  EXPECT_EQ(record->failure->property, "durable");
+  EXPECT_TRUE(run::replay(chatter(), *record).exact);
+  EXPECT_FALSE(first_failure(setup_of(plan, "slow-disk"), 50));
+}
+
+/// How often a node restarts straight after its crash, and what it sent before then is overtaken.
+int count_bounces(const run::Record& record) {
+  int bounces = 0;
+  const std::vector<run::RecordedStep>& steps = record.steps;
+  for (std::size_t crash = 0; crash + 1 < steps.size(); ++crash) {
+    const Word node = steps[crash].action.actor;
+    if (!steps[crash].action.is("crash") ||
+        !steps[crash + 1].action.is_like(Action("restart", node))) {
+      continue;
+    }
+    bool new_life_heard = false;
+    bounces +=
+        std::any_of(steps.begin() + std::ptrdiff_t(crash), steps.end(), [&](const auto& step) {
+          if (!step.action.is("deliver") || step.action[0] != node) return false;
+          const bool is_old = step.action.cause <= crash;
+          new_life_heard |= !is_old;
+          return is_old && new_life_heard;
+        });
+  }
+  return bounces;
+}
+
+TEST(RandomCluster, BouncesAndFlapsRepeatWithinARun) {
+  int bouncing_runs = 0;
+  int flapping_runs = 0;
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    const run::Record record =
+        random_run(setup_of("nodes=5 horizon=150 faults={crashes=3 cuts=3}"), seed).record;
+    if (count_bounces(record) >= 2) ++bouncing_runs;
+    // Among twenty links, chance alone cuts the same one three times in one run of 400.
+    std::map<std::string, int> cuts;
+    for (const run::RecordedStep& step : record.steps) {
+      if (step.action.is("cut") && ++cuts[step.action.text()] == 3) ++flapping_runs;
+    }
+  }
+  EXPECT_GE(bouncing_runs, 5);
+  EXPECT_GE(flapping_runs, 3);
+}
+
+TEST(RandomCluster, AUniformSchedulerIgnoresWhatIsDueFirstAndStillSettles) {
+  // Each timer's three messages are due before any later timer. Of the four timers and three
+  // messages that are pending after the first step, a uniform pick takes a timer four times in
+  // seven.
+  const auto setup =
+      setup_of("nodes=4 horizon=60 settle=100 network={min_latency=0 max_latency=0}");
+  int second_is_a_timer = 0;
+  for (std::uint64_t seed = 0; seed < 70; ++seed) {
+    Scheduler scheduler(seed);
+    scheduler.make_uniform();
+    const run::Record record = run::run_at_random(chatter(), setup, scheduler).record;
+    EXPECT_FALSE(record.failure);
+    EXPECT_EQ(count_steps(record, "stabilise"), 1);
+    second_is_a_timer += record.steps[1].action.is("timer") ? 1 : 0;
+  }
+  EXPECT_NEAR(second_is_a_timer, 40, 12);
+}
+
+TEST(RandomCluster, EachFaultedStretchIsASpanThatEndsWithItsRecovery) {
+  const auto setup = setup_of(
+      "horizon=9 settle=1 script=[{at=1 fault=pause nodes=[n1]} {at=2 fault=crash nodes=[n1]}"
+      " {at=3 fault=cut nodes=[n2 n3]} {at=4 fault=partition nodes=[n3]} {at=5 fault=heal}"
+      " {at=6 fault=partition nodes=[n2]}]");
+  run::TraceRecorder recorder;
+  run::run_calmly(chatter(), setup, recorder.options());
+  std::map<std::uint64_t, std::string> open;
+  std::vector<std::string> spans;
+  for (std::size_t step = 0; step < recorder.step_traces().size(); ++step) {
+    for (const model::TraceEvent& event : recorder.step_traces()[step].events) {
+      if (event.kind == model::TraceEvent::Kind::begin) {
+        open[event.id] = fmt::format("{} {} {}", event.actor.text(), show(event.style), step);
+      } else if (event.kind == model::TraceEvent::Kind::end) {
+        spans.push_back(fmt::format("{}-{}", open.at(event.id), step));
+      }
+    }
+  }
+  EXPECT_THAT(spans, testing::UnorderedElementsAre("n1 paused 1-2", "n1 down 2-7", "n2 cut-off 3-5",
+                                                   "n3 cut-off 4-5", "n2 cut-off 6-7"));
+}
+
 TEST(RandomCluster, ARecordThatNoLongerFitsSaysWhereItDiverged) {
   run::Record record = random_run(setup_of("horizon=50", "forgets-and-chats"), 0).record;
   record.setup.bug.clear();
@@ -277,7 +397,7 @@ TEST(RandomCluster, AScriptMovesIntoTheRecordsSteps) {
   const run::Record record = run::run_calmly(chatter(), setup).record;
   std::vector<std::string> faults;
   for (const run::RecordedStep& step : record.steps) {
-    if (find_fault_kind(step.action.verb) == nullptr) continue;
+    if (world::find_fault_kind(step.action.verb) == nullptr) continue;
     faults.push_back(fmt::format("{} {}", *step.time, step.action.text()));
   }
   EXPECT_THAT(faults,

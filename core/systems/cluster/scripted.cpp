@@ -16,14 +16,14 @@ void ScriptedRun::require_possible(const std::string& problem) {
 }
 
 void ScriptedRun::lift_limits(ClusterPlan& plan) {
-  for (const FaultKind& kind : fault_kinds) {
-    if (kind.budget != nullptr) plan.faults.*kind.budget = FaultBudget::unlimited;
+  for (const world::FaultKind& kind : world::fault_kinds()) {
+    if (!kind.is_recovery()) plan.faults.*kind.budget = FaultBudget::unlimited;
   }
 }
 
-void ScriptedRun::begin(const World& world, const Director& director) {
+void ScriptedRun::begin(const world::World& world, const Script& script) {
   world_ = &world;
-  director_ = &director;
+  script_ = &script;
   const model::CurrentStep current(step_);
   start(step_);
   step_traces_.push_back({trace_.take_events()});
@@ -46,7 +46,7 @@ void ScriptedRun::take(const Action& action) {
 
 RunEnd ScriptedRun::run_until(Instant limit, std::uint64_t cap) {
   for (std::uint64_t taken = 0; !context_.failure; ++taken) {
-    const auto next = director_->upcoming(*world_);
+    const auto next = script_->upcoming(*world_);
     if (!next || next->time > limit) return RunEnd::drained;
     if (taken == cap) return RunEnd::capped;
     now_ = std::max(now_, next->time);
@@ -70,7 +70,7 @@ bool ScriptedRun::inject(Fault fault, std::vector<NodeId> nodes, std::int64_t am
   if (const std::string problem = validate_fault(injected, world_->plan()); !problem.empty()) {
     throw InputError(fmt::format("the fault {} {}", show(fault), problem));
   }
-  const std::optional<Action> action = world_->action_of(injected);
+  const std::optional<Action> action = world::enabled_action(*world_, injected);
   if (action) take(*action);
   return action.has_value();
 }

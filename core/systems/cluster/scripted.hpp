@@ -46,7 +46,7 @@ class ScriptedRun : private model::ChoiceSource {
   /// Throws InputError if there is a problem.
   static void require_possible(const std::string& problem);
   static void lift_limits(ClusterPlan& plan);
-  void begin(const World& world, const Director& director);
+  void begin(const world::World& world, const Script& script);
 
  private:
   virtual void start(Step& step) = 0;
@@ -56,8 +56,8 @@ class ScriptedRun : private model::ChoiceSource {
   RunEnd run_until(Instant limit, std::uint64_t cap);
   void take(const Action& action);
 
-  const World* world_ = nullptr;
-  const Director* director_ = nullptr;
+  const world::World* world_ = nullptr;
+  const Script* script_ = nullptr;
   Scheduler scheduler_;
   model::Tally tally_;
   Trace trace_;
@@ -82,7 +82,8 @@ class ScriptedCluster final : public detail::cluster::ScriptedRun {
   template <class... Bug>
   explicit ScriptedCluster(Plan plan = {}, std::uint64_t seed = 0, Bug... bug)
       : ScriptedRun(seed), plan_(prepared(std::move(plan))), cluster_(plan_, bug...) {
-    begin(cluster_.world_, cluster_.director_);
+    static_cast<void>(&Cluster<System>::simcheck_hooks);  // Refuses a hook that would be ignored.
+    begin(cluster_.world_, cluster_.script_);
   }
 
   const Cluster<System>& operator*() const { return cluster_; }

@@ -18,6 +18,7 @@ using testing::IsEmpty;
 struct Puppets {
   using Hook = std::function<void(Context<Puppets>&)>;
   using Message = int;
+  using DurableState = std::vector<NodeId>;
 
   struct Plan : ClusterPlan {
     Plan() { network.min_latency = network.max_latency = 10; }
@@ -42,6 +43,10 @@ struct Puppets {
       note(context, name.text());
       run(&Plan::timer);
     }
+    static void on_disk(Context<Puppets>& context, Word name, const DiskCompletion& completion) {
+      note(context,
+           fmt::format("{} {} {}", name.text(), show(completion.status), completion.value));
+    }
     void on_stop(Context<Puppets>& /*context*/) { run(&Plan::stop); }
 
    private:
@@ -58,8 +63,14 @@ struct Puppets {
 
   explicit Puppets(const Plan& given) : plan(&given) {}
 
+  void watch_crash(const Cluster<Puppets>& cluster, NodeId id, Step& /*step*/) {
+    EXPECT_EQ(cluster.node(id), nullptr);
+    crashed.push_back(id);
+  }
+
   const Plan* plan;
   std::vector<std::string> notes;
+  std::vector<NodeId> crashed;
 };
 
 using Stage = ScriptedCluster<Puppets>;
@@ -333,6 +344,105 @@ TEST(ScriptedCluster, ADiskFailsUntilItIsRepaired) {
               ElementsAre(DiskStatus::ok, DiskStatus::io_error, DiskStatus::ok, DiskStatus::full));
 }
 
+TEST(ScriptedCluster, ASystemIsToldOfEveryWayInWhichAProcessEnds) {
+  Puppets::Plan plan = mail_and_alarm();
+  plan.timer = [](Context<Puppets>& context) { context.halt(); };
+  Stage stage(plan);
+  stage.inject(Fault::crash, {n1});
+  stage.inject(Fault::kill, {n3});
+  stage.inject(Fault::restart, {n3});
+  stage.inject(Fault::pause, {n3});
+  stage.inject(Fault::resume, {n3});
+  stage.inject(Fault::stop, {n3});
+  stage.run_for(100);
+  EXPECT_THAT(stage->system().crashed, ElementsAre(n1, n3, n3, n2));
+}
+
+TEST(ScriptedCluster, DurableStateOutlivesACrashAndObeysTheDisk) {
+  std::vector<DiskStatus> results;
+  Puppets::Plan plan;
+  plan.start = plan.destroy = [&results](Context<Puppets>& context) {
+    if (context.self() != n2) return;
+    std::vector<NodeId> starts = context.load().value_or(std::vector<NodeId>());
+    starts.push_back(n2);
+    results.push_back(context.store(starts));
+  };
+  Stage stage(plan);
+  stage.inject(Fault::crash, {n2});
+  EXPECT_THAT(*stage->durable(n2), ElementsAre(n2));
+  stage.inject(Fault::restart, {n2});
+  stage.inject(Fault::kill, {n2});
+  stage.inject(Fault::fill_disk, {n2});
+  stage.inject(Fault::restart, {n2});
+  using enum DiskStatus;
+  EXPECT_THAT(results, ElementsAre(ok, crashed, ok, crashed, full));
+  EXPECT_THAT(*stage->durable(n2), ElementsAre(n2, n2));
+  EXPECT_EQ(stage->durable(n1), nullptr);
+}
+
+/// What the file of a lone node holds after a power loss at `time`, over many seeds.
+std::set<std::string> survivors(Puppets::Plan plan, Ticks time) {
+  plan.nodes = 1;
+  std::set<std::string> seen;
+  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+    Stage stage(plan, seed);
+    stage.run_for(time);
+    stage.inject(Fault::crash, {n1});
+    EXPECT_EQ(stage.run_until_idle(0), RunEnd::drained);
+    seen.emplace(stage->file(n1, "file").value_or("no file"));
+  }
+  return seen;
+}
+
+TEST(ScriptedCluster, ASlowSyncCoversOnlyWhatWasWrittenBeforeItBegan) {
+  Puppets::Plan plan;
+  plan.start = [](Context<Puppets>& context) {
+    context.disk().store("file", "");
+    context.disk().append("file", "a");
+    context.submit("second", DiskRequest::append("file", "b"), 5, 5);
+    context.submit("sync", DiskRequest::sync("file"), 10, 10);
+  };
+  EXPECT_THAT(survivors(plan, 4), ElementsAre("", "a", "ab"));
+  EXPECT_THAT(survivors(plan, 9), ElementsAre("", "a", "ab"));
+  EXPECT_THAT(survivors(plan, 10), ElementsAre("a", "ab"));
+}
+
+TEST(ScriptedCluster, ADiskRequestCompletesLaterAndWaitsForAPausedNode) {
+  Puppets::Plan plan;
+  plan.nodes = 1;
+  plan.start = [](Context<Puppets>& context) {
+    context.submit("read", DiskRequest::read("moved", 1), 30, 30);
+    context.submit("move", DiskRequest::rename("file", "moved"), 20, 20);
+    context.submit("write", DiskRequest::write("file", 0, "abc"), 10, 10);
+    context.submit("early", DiskRequest::sync("file"), 15, 15);
+    EXPECT_FALSE(context.disk().exists("file"));
+  };
+  Stage stage(plan);
+  stage.run_for(25);
+  stage.inject(Fault::pause, {n1});
+  stage.run_for(25);
+  stage.inject(Fault::resume, {n1});
+  stage.run_for(25);
+  EXPECT_THAT(stage->system().notes, ElementsAre("10 n1 write ok ", "15 n1 early not-found ",
+                                                 "20 n1 move ok ", "50 n1 read ok bc"));
+  EXPECT_THAT(stage.trace(), HasSubstr("t=20  complete n1 move"));
+}
+
+TEST(ScriptedCluster, AHandlerSeesItsOwnChangesToManyTimers) {
+  Puppets::Plan plan;
+  plan.nodes = 1;
+  plan.start = [](Context<Puppets>& context) {
+    for (std::uint64_t i = 0; i < 100; ++i) {
+      context.set_timer(Word("alarm", i), 5);
+      if (i % 3 == 0) context.cancel_timer(Word("alarm", i / 3));
+      EXPECT_EQ(context.has_timer(Word("alarm", i / 2)), i / 2 > i / 3) << i;
+    }
+  };
+  Stage stage(plan);
+  stage.run_for(5);
+  EXPECT_EQ(stage.count("timers-fired"), 66);
+}
+
 TEST(ScriptedCluster, NothingEscapesFromADeadNodesContext) {
   const auto misbehave = [](Context<Puppets>& context) {
     context.broadcast(1);
@@ -370,6 +480,8 @@ TEST(ScriptedCluster, AFaultOrAMessageForANodeThatIsNotThereIsRefused) {
   Puppets::Plan plan;
   EXPECT_THAT([&] { Stage(plan).inject(Fault::crash, {NodeId{3}}); },
               testing::ThrowsMessage<InputError>(HasSubstr("names n4, but the last node is n3")));
+  EXPECT_THAT([&] { return Stage(plan)->node(NodeId{3}); },
+              testing::ThrowsMessage<std::out_of_range>(HasSubstr("there is no n4")));
   plan.start = [](Context<Puppets>& context) { context.send(NodeId{3}, 0); };
   EXPECT_THAT([&] { Stage{plan}; },
               testing::ThrowsMessage<std::out_of_range>(HasSubstr("n1 sent message to n4")));

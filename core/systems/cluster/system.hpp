@@ -7,9 +7,41 @@
 #include <variant>
 
 #include <simcheck/core/kernel/fields/to_value.hpp>
+#include <simcheck/core/kernel/model/model.hpp>
 #include <simcheck/core/systems/cluster/plan.hpp>
 
-// What a cluster makes of a system's types.
+// What a cluster makes of a system's types. A system is a class with these two:
+//
+//     Message     any copyable type; a std::variant of structs for several kinds
+//     Node        a class with handlers; a std::variant of such classes for several kinds
+//
+// and any of these:
+//
+//     struct Plan : ClusterPlan;           passed to the constructor, if that takes it
+//     enum class Bug { none, ... };        passed to the constructor after the plan
+//     DurableState                         what a node can `store`, and `load` after a crash
+//     static std::string validate(const Plan&);
+//     Node make_node(NodeId);              at every start, and when a snapshot is loaded
+//     void declare(Check&) const;          names the properties that the start does not state
+//     void watch(const Cluster<System>&, NodeId, Step&);   after each handler that a node survives
+//     void watch_crash(const Cluster<System>&, NodeId, Step&);   after a node's process has ended
+//     void check(const Cluster<System>&, Check&) const;    after each step
+//     void finish(const Cluster<System>&, Check&);
+//     bool settled(const Cluster<System>&) const;          ends a stable run early
+//     bool within_search_bounds(const Cluster<System>&) const;    the model checker stops where it
+//     is false std::uint64_t abstract_state(const Cluster<System>&) const; SIMCHECK_FIELDS(...),
+//     observe()
+//
+// A node has any of these:
+//
+//     void on_start(Context<System>&);
+//     void on_message(Context<System>&, NodeId from, const Message&);   or one for each kind
+//     void on_timer(Context<System>&, Word name);
+//     void on_disk(Context<System>&, Word name, const DiskCompletion&);
+//     void on_stop(Context<System>&);
+//     SIMCHECK_FIELDS(...), observe()
+//
+// If the system, its nodes and its messages all have field lists, so has the cluster.
 namespace simcheck::detail::cluster {
 
 template <class System>
@@ -38,6 +70,45 @@ inline constexpr bool is_listed =
     std::is_enum_v<T> || std::same_as<T, NodeId> || std::same_as<T, Word>;
 template <class... Types>
 inline constexpr bool is_listed<std::variant<Types...>> = (is_listed<Types> && ...);
+
+template <class System>
+concept HasDurableState = is_listed<typename System::DurableState>;
+
+template <class System>
+struct SystemDurableState {
+  using Type = std::monostate;
+};
+template <HasDurableState System>
+struct SystemDurableState<System> {
+  using Type = typename System::DurableState;
+};
+
+template <class System, class Plan, class... Bugs>
+System make_system([[maybe_unused]] const Plan& plan, Bugs... bug) {
+  if constexpr (sizeof...(Bugs) == 0 && model::HasBugs<System>) {
+    return make_system<System>(plan, typename System::Bug{});
+  } else if constexpr (!std::is_aggregate_v<System> &&  // It would take the plan as a field.
+                       std::is_constructible_v<System, const Plan&, Bugs...>) {
+    return System(plan, bug...);
+  } else {
+    return System{bug...};
+  }
+}
+
+/// Without a `make_node` of its own, a variant's first kind is the nodes' and its last the
+/// clients'.
+template <class System, class Node = typename System::Node>
+Node make_node([[maybe_unused]] System& system, [[maybe_unused]] NodeId id,
+               [[maybe_unused]] bool is_client) {
+  if constexpr (requires { &System::make_node; }) {
+    return system.make_node(id);
+  } else if constexpr (fields::is_a<Node, std::variant>) {
+    if (!is_client) return Node(std::in_place_index<0>);
+    return Node(std::in_place_index<std::variant_size_v<Node> - 1>);
+  } else {
+    return Node{};
+  }
+}
 
 /// Calls `visit` with the object or, if that is a variant, with what it holds.
 template <class T, class Visit>

@@ -9,7 +9,7 @@
 #include <variant>
 
 #include <simcheck/core/kernel/fields/names.hpp>
-#include <simcheck/core/systems/tasks/fiber.hpp>
+#include <simcheck/core/systems/tasks/spawned_task.hpp>
 
 namespace simcheck {
 
@@ -26,8 +26,8 @@ namespace detail::task_nodes {
 template <class Message>
 class Mailbox {
   struct Receiver : tasks::Operation, tasks::Link<> {
-    [[nodiscard]] virtual bool wants(const Envelope<Message>& letter) const = 0;
-    tasks::Fiber* fiber = nullptr;
+    [[nodiscard]] virtual bool wants(const Envelope<Message>& envelope) const = 0;
+    tasks::SpawnedTask* task = nullptr;
   };
 
  public:
@@ -38,25 +38,27 @@ class Mailbox {
     Receive(Mailbox& mailbox, std::optional<NodeId> sender, Filter filter)
         : mailbox_(&mailbox), sender_(sender), filter_(std::move(filter)) {}
 
-    bool begin(tasks::Fiber& waiter) override {
-      this->fiber = &waiter;
+    bool begin(tasks::SpawnedTask& waiter) override {
+      this->task = &waiter;
       mailbox_->receivers_.move_to_back(*this);
       return attempt(waiter);
     }
 
-    bool attempt(tasks::Fiber& /*waiter*/) override { return oldest() != mailbox_->letters_.end(); }
+    bool attempt(tasks::SpawnedTask& /*waiter*/) override {
+      return oldest() != mailbox_->envelopes_.end();
+    }
 
     Envelope<Kind> result() {
       this->unlink();
-      const auto letter = oldest();
-      Envelope<Kind> taken{letter->from, std::move(*as_kind(letter->message))};
-      mailbox_->letters_.erase(letter);
+      const auto envelope = oldest();
+      Envelope<Kind> taken{envelope->from, std::move(*as_kind(envelope->message))};
+      mailbox_->envelopes_.erase(envelope);
       return taken;
     }
 
-    [[nodiscard]] bool wants(const Envelope<Message>& letter) const override {
-      const Kind* message = as_kind(letter.message);
-      return message != nullptr && sender_.value_or(letter.from) == letter.from &&
+    [[nodiscard]] bool wants(const Envelope<Message>& envelope) const override {
+      const Kind* message = as_kind(envelope.message);
+      return message != nullptr && sender_.value_or(envelope.from) == envelope.from &&
              filter_(*message);
     }
 
@@ -76,8 +78,8 @@ class Mailbox {
     }
 
     [[nodiscard]] auto oldest() const {
-      return std::ranges::find_if(mailbox_->letters_,
-                                  [this](const auto& letter) { return wants(letter); });
+      return std::ranges::find_if(mailbox_->envelopes_,
+                                  [this](const auto& envelope) { return wants(envelope); });
     }
 
     Mailbox* mailbox_;
@@ -87,16 +89,16 @@ class Mailbox {
 
   /// Gives the task that has waited longest for such a message, or null. A task that is ready
   /// already will look for itself.
-  tasks::Fiber* deliver(Envelope<Message> letter) {
-    letters_.push_back(std::move(letter));
+  tasks::SpawnedTask* deliver(Envelope<Message> envelope) {
+    envelopes_.push_back(std::move(envelope));
     for (const Receiver& receiver : receivers_) {
-      if (!receiver.fiber->ready() && receiver.wants(letters_.back())) return receiver.fiber;
+      if (!receiver.task->ready() && receiver.wants(envelopes_.back())) return receiver.task;
     }
     return nullptr;
   }
 
  private:
-  std::list<Envelope<Message>> letters_;
+  std::list<Envelope<Message>> envelopes_;
   tasks::List<Receiver> receivers_;
 };
 

@@ -16,11 +16,11 @@ void NodeExecutor::start(Task<> main) {
   give_turn(longest_ready());
 }
 
-void NodeExecutor::give_turn(tasks::Fiber& fiber) {
+void NodeExecutor::give_turn(tasks::SpawnedTask& task) {
   const Scope scope(*this);
-  context_.cancel_timer(fiber.name);
-  wake(fiber);
-  run(fiber);
+  context_.cancel_timer(task.name);
+  wake(task);
+  run(task);
   offer_turns();
 }
 
@@ -34,12 +34,12 @@ void NodeExecutor::offer_turns() {
 void NodeExecutor::on_timer(Word name) {
   if (const auto alarm = alarms_.extract(name.key())) {
     tasks::Timer& timer = *alarm.mapped().timer;
-    tasks::Fiber& fiber = timer.fiber();
+    tasks::SpawnedTask& task = timer.task();
     timer.expire();
-    give_turn(fiber);
+    give_turn(task);
     return;
   }
-  const auto found = std::ranges::find(ready(), name, &tasks::Fiber::name);
+  const auto found = std::ranges::find(ready(), name, &tasks::SpawnedTask::name);
   if (found == ready().end()) {
     throw std::logic_error(fmt::format(
         "simcheck: no task awaits the timer {}; a node of tasks uses sleep_for, not set_timer",
@@ -50,8 +50,8 @@ void NodeExecutor::on_timer(Word name) {
 
 /// Records call them `main:sleep` and `main:timeout`, and a timeout within that `main:timeout2`.
 bool NodeExecutor::arm(tasks::Timer& timer, Ticks delay) {
-  const bool sleeps = timer.frames_to_keep() == tasks::Fiber::every_frame;
-  const Word stem = Word::intern(timer.fiber().name.text() + (sleeps ? ":sleep" : ":timeout"));
+  const bool sleeps = timer.frames_to_keep() == tasks::SpawnedTask::every_frame;
+  const Word stem = Word::intern(timer.task().name.text() + (sleeps ? ":sleep" : ":timeout"));
   Word name = stem;
   for (std::uint64_t nesting = 2; alarms_.contains(name.key()); ++nesting) name = {stem, nesting};
   alarms_.emplace(name.key(), Alarm{name, &timer});

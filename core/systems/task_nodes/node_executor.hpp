@@ -15,12 +15,12 @@ namespace simcheck::detail::task_nodes {
 class NodeExecutor final : public tasks::Executor {
  public:
   explicit NodeExecutor(const NodeContext& context) : context_(context) {}
-  ~NodeExecutor() override { destroy_fibers(); }
+  ~NodeExecutor() override { destroy_tasks(); }
 
   void start(Task<> main);
 
-  /// Wakes a fiber if need be, and runs it now.
-  void give_turn(tasks::Fiber& fiber);
+  /// Wakes a task if need be, and runs it now.
+  void give_turn(tasks::SpawnedTask& task);
 
   /// Throws std::logic_error for a timer that no task is behind.
   void on_timer(Word name);
@@ -28,7 +28,7 @@ class NodeExecutor final : public tasks::Executor {
   bool arm(tasks::Timer& timer, Ticks delay) override;
   void disarm(tasks::Timer& timer) override;
   Instant read_clock() override { return context_.now(); }
-  [[nodiscard]] Word lane_of(const tasks::Fiber& /*fiber*/) const override {
+  [[nodiscard]] Word lane_of(const tasks::SpawnedTask& /*task*/) const override {
     return context_.self();
   }
 

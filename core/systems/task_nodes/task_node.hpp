@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <simcheck/core/systems/cluster/cluster.hpp>
+#include <simcheck/core/systems/task_nodes/disk_waits.hpp>
 #include <simcheck/core/systems/task_nodes/mailbox.hpp>
 #include <simcheck/core/systems/task_nodes/node_executor.hpp>
 #include <simcheck/core/systems/tasks/timing.hpp>
@@ -22,7 +23,7 @@ class DiskWork final : public tasks::Operation {
  public:
   DiskWork(const NodeContext& context, Work work) : context_(&context), work_(std::move(work)) {}
 
-  bool attempt(tasks::Fiber& /*fiber*/) override {
+  bool attempt(tasks::SpawnedTask& /*task*/) override {
     DiskIo io = context_->disk();
     try {
       result_.value.emplace(work_(io));
@@ -82,6 +83,14 @@ class TaskNode {
     return detail::task_nodes::DiskWork<Work>(*context_, std::move(work));
   }
 
+  /// Submits a request that takes from `low` to `high` ticks, and gives its DiskCompletion.
+  [[nodiscard]] auto submit(DiskRequest request, Ticks low = 1, Ticks high = 10) {
+    auto start = [this, request = std::move(request), low, high](Word name) mutable {
+      context_->submit(name, std::move(request), low, high);
+    };
+    return detail::task_nodes::DiskWaits::Wait<decltype(start)>(disk_waits_, std::move(start));
+  }
+
   // DiskIo's commonest operations, to be awaited.
 
   [[nodiscard]] auto read(std::string path) const {
@@ -118,9 +127,14 @@ class TaskNode {
 
   void on_timer(Context<System>& /*context*/, Word name) { executor_->on_timer(name); }
 
+  void on_disk(Context<System>& /*context*/, Word name, const DiskCompletion& completion) {
+    if (auto* waiter = disk_waits_.complete(name, completion)) executor_->give_turn(*waiter);
+  }
+
  private:
   std::optional<Context<System>> context_;
   Mailbox mailbox_;
+  detail::task_nodes::DiskWaits disk_waits_;
   std::optional<detail::task_nodes::NodeExecutor>
       executor_;  // Last, since its frames use the others.
 };

@@ -5,7 +5,7 @@
 
 #include <simcheck/core/kernel/fields/fields.hpp>
 
-namespace simcheck::detail::cluster {
+namespace simcheck::detail::world {
 
 /// One node's view of time. Its timers feel the drift but, like a monotonic clock, not the jumps.
 class NodeClock {
@@ -55,4 +55,4 @@ class NodeClock {
   SIMCHECK_FIELDS(offset_, drift_, since_)
 };
 
-}  // namespace simcheck::detail::cluster
+}  // namespace simcheck::detail::world
