@@ -2,14 +2,14 @@
 
 #include <gtest/gtest.h>
 
-#include <simcheck/properties/search/campaign.hpp>
+#include <simcheck/properties/search/campaign/campaign.hpp>
 
 namespace election {
 namespace {
 
 using simcheck::Fault;
 using simcheck::RunEnd;
-using simcheck::detail::search::run_campaign;
+using simcheck::detail::campaign::run_campaign;
 using Scripted = simcheck::ScriptedCluster<Election>;
 
 Election::Plan five_nodes() {
@@ -22,7 +22,7 @@ NodeId newest_leader(const Scripted& cluster) { return cluster->system().leaders
 
 TEST(Election, PassesASearch) {
   const auto report = run_campaign("election", {.seed = 1, .runs = 300, .jobs = 1});
-  EXPECT_EQ(report.verdict, simcheck::detail::search::Verdict::passed);
+  EXPECT_EQ(report.verdict, simcheck::detail::verdict::Verdict::passed);
 }
 
 TEST(Election, EachPlantedBugIsFoundAndShrunk) {

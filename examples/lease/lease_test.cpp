@@ -1,11 +1,11 @@
 #include <gtest/gtest.h>
 
-#include <simcheck/properties/search/campaign.hpp>
+#include <simcheck/properties/search/campaign/campaign.hpp>
 
 namespace lease {
 namespace {
 
-using simcheck::detail::search::run_campaign;
+using simcheck::detail::campaign::run_campaign;
 
 /// The property that fails, if any does.
 std::string failure_of(const std::string& bug, std::vector<std::string> settings,
@@ -21,7 +21,7 @@ std::string failure_of(const std::string& bug, std::vector<std::string> settings
 
 TEST(Lease, IsSafeWithinItsEnvelope) {
   const auto report = run_campaign("lease", {.seed = 1, .runs = 500, .jobs = 1});
-  EXPECT_EQ(report.verdict, simcheck::detail::search::Verdict::passed);
+  EXPECT_EQ(report.verdict, simcheck::detail::verdict::Verdict::passed);
 }
 
 TEST(Lease, IsNotSafeOutsideIt) {

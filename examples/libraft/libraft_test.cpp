@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include <simcheck/properties/search/campaign.hpp>
+#include <simcheck/properties/search/campaign/campaign.hpp>
 
 namespace simcheck::detail {
 namespace {
@@ -11,9 +11,9 @@ namespace {
 using ::testing::IsEmpty;
 using ::testing::IsSupersetOf;
 
-std::vector<std::string> names_of(const std::vector<search::Finding>& findings) {
+std::vector<std::string> names_of(const std::vector<verdict::Finding>& findings) {
   std::vector<std::string> names;
-  for (const search::Finding& finding : findings) {
+  for (const verdict::Finding& finding : findings) {
     const model::Failure& failure = finding.failure();
     names.push_back(failure.site.empty() ? failure.property : failure.site);
   }
@@ -21,36 +21,36 @@ std::vector<std::string> names_of(const std::vector<search::Finding>& findings) 
 }
 
 TEST(Libraft, SurvivesCrashes) {
-  const search::CampaignReport report =
-      search::run_campaign("libraft", {.seed = 1, .runs = 200, .jobs = 1});
+  const campaign::CampaignReport report =
+      campaign::run_campaign("libraft", {.seed = 1, .runs = 200, .jobs = 1});
   EXPECT_THAT(names_of(report.findings), IsEmpty());
-  EXPECT_EQ(report.verdict, search::Verdict::passed);
+  EXPECT_EQ(report.verdict, verdict::Verdict::passed);
   EXPECT_THAT(report.warnings, IsEmpty()) << "every kind of fault must take effect";
 }
 
 TEST(Libraft, LosesAWriteUnderPartitions) {
-  const search::CampaignReport report = search::run_campaign(
+  const campaign::CampaignReport report = campaign::run_campaign(
       "libraft", {.settings = {"faults=partitions"}, .seed = 6, .runs = 30'000, .jobs = 1});
   ASSERT_FALSE(report.findings.empty());
-  const search::Finding& finding = report.findings.front();
+  const verdict::Finding& finding = report.findings.front();
   EXPECT_THAT(finding.failure().property, testing::AnyOf("no-lost-write", "replicas-agree"));
   EXPECT_FALSE(finding.nondeterministic);
   EXPECT_LE(finding.events(), 80U);
 }
 
 TEST(Libraft, CrashesAndDivergesOnDiskErrors) {
-  const search::CampaignReport report = search::run_campaign(
+  const campaign::CampaignReport report = campaign::run_campaign(
       "libraft",
       {.settings = {"faults=disk"}, .seed = 1, .runs = 200, .jobs = 1, .keep_going = true});
   EXPECT_THAT(names_of(report.findings), IsSupersetOf({"SIGSEGV in libraft", "replicas-agree"}));
-  for (const search::Finding& finding : report.findings) {
+  for (const verdict::Finding& finding : report.findings) {
     EXPECT_FALSE(finding.nondeterministic);
     EXPECT_LE(finding.events(), 40U);
   }
 }
 
 TEST(Libraft, EachKnownRecordStillFailsAsItSays) {
-  const search::CampaignReport report = search::run_campaign(
+  const campaign::CampaignReport report = campaign::run_campaign(
       "libraft", {.runs = 0, .jobs = 1, .corpus = SIMCHECK_SOURCE_DIR "/corpus"});
   EXPECT_GT(report.records_replayed, 0U);
   EXPECT_EQ(report.known.size(), report.records_replayed);

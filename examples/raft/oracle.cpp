@@ -28,7 +28,7 @@ void Oracle::declare(Check& check) {
 }
 
 void Oracle::watch(Check& check, NodeId id, const Server& server) {
-  Sighting& last = sightings_[id.index];
+  LastSeen& last = sightings_[id.index];
   const Term leads = server.role == Role::leader ? server.term : 0;
   const bool log_changed = server.log != last.log;
   if (leads == last.leads && server.commit == last.commit && !log_changed) return;
@@ -53,7 +53,7 @@ void Oracle::watch_leader(Check& check, NodeId id, Term term) {
 }
 
 void Oracle::watch_log(Check& check, NodeId id, const Server& server) {
-  Sighting& last = sightings_[id.index];
+  LastSeen& last = sightings_[id.index];
   const bool lost_entries = common_length(last.log, server.log) < last.log.size();
   if (lost_entries && server.role == Role::leader && last.leads == server.term) {
     check.fail("leader-append-only", show(id) + " changed its own log while it led");
@@ -86,7 +86,7 @@ void Oracle::watch_commits(Check& check, NodeId id, const Server& server) {
 
 void Oracle::require_complete_leaders(Check& check) const {
   for (NodeId id; id.index < sightings_.size(); ++id.index) {
-    const Sighting& leader = sightings_[id.index];
+    const LastSeen& leader = sightings_[id.index];
     for (std::size_t i = 0; leader.leads != 0 && i < committed_.size(); ++i) {
       const auto& [entry, in_term] = committed_[i];
       if (leader.leads <= in_term || holds(leader.log, i, entry)) continue;
@@ -102,7 +102,7 @@ void Oracle::recovered(Check& check, NodeId id, const Log& log) const {
   for (std::size_t i = 0; i < committed_.size(); ++i) {
     const Entry& entry = committed_[i].entry;
     if (!holds(before, i, entry) || holds(log, i, entry)) continue;
-    const auto has_it = [&](const Sighting& server) { return holds(server.log, i, entry); };
+    const auto has_it = [&](const LastSeen& server) { return holds(server.log, i, entry); };
     if ((std::ranges::count_if(sightings_, has_it) - 1) * 2 > std::ssize(sightings_)) continue;
     check.fail("durability", fmt::format("{} came back without the committed entry {}, which no "
                                          "majority holds any more",

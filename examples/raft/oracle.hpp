@@ -7,7 +7,7 @@
 namespace raft {
 
 /// A server as it was after its last step, even if it has crashed since.
-struct Sighting {
+struct LastSeen {
   Term leads = 0;  // 0 if it was no leader.
   Log log;
   Index commit = 0;
@@ -37,7 +37,7 @@ class Oracle {
   void watch_commits(simcheck::Check& check, NodeId id, const Server& server);
   void require_complete_leaders(simcheck::Check& check) const;
 
-  std::vector<Sighting> sightings_;
+  std::vector<LastSeen> sightings_;
   std::map<Term, NodeId> leaders_;
   std::vector<Committed> committed_;
 

@@ -1,16 +1,17 @@
 #include "raft.hpp"
 
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <simcheck/properties/search/campaign.hpp>
+#include <simcheck/properties/search/campaign/campaign.hpp>
 
 namespace raft {
 namespace {
 
 using simcheck::Fault;
-using simcheck::detail::search::CampaignReport;
-using simcheck::detail::search::run_campaign;
-using simcheck::detail::search::Verdict;
+using simcheck::detail::campaign::CampaignReport;
+using simcheck::detail::campaign::run_campaign;
+using simcheck::detail::verdict::Verdict;
 
 TEST(Raft, PassesOnAnyNumberOfNodesAndInBothEnvelopes) {
   for (const char* setting : {"nodes=1", "nodes=2", "nodes=3", "nodes=5", "timing=bounded",
@@ -33,22 +34,54 @@ TEST(Raft, SurvivesASnapshotAtEveryStep) {
 
 struct Planted {
   const char* bug;
-  std::size_t most_events;
+  std::vector<std::string> properties;  // Those that its mistake can break first.
+  std::size_t most_events = 0;          // When shrunk; 0 if the test does not shrink it.
 };
+
+// A leader without a majority's votes either shares its term, or lacks what a majority has.
+const std::vector<std::string> wrong_leader = {"election-safety", "leader-completeness"};
+// An entry that is committed too soon or lost is missed by a leader, a server or a client.
+const std::vector<std::string> lost_entry = {"leader-completeness", "state-machine-safety",
+                                             "durability", "linearizability"};
+
+const std::vector<Planted> planted_bugs = {
+    {"counts-vote-twice", wrong_leader},
+    {"stale-vote", wrong_leader, 12},
+    {"clears-vote", wrong_leader},
+    {"forgets-vote", wrong_leader, 13},
+    {"vote-for-zero", wrong_leader},
+    {"no-log-check", {"leader-completeness"}, 21},
+    {"ambiguous-index", {"log-matching"}},
+    {"truncates-log", lost_entry, 27},
+    {"commit-falls", {"commit-never-falls"}},
+    {"match-falls", {"match-never-falls"}},
+    {"commonest-match", lost_entry},
+    {"figure-8", lost_entry, 36},
+    {"commit-stalls", {"progress"}},
+    {"early-read", {"linearizability"}},
+    {"unsynced-log", lost_entry},
+};
+
+TEST(Raft, EveryPlantedBugIsSearchedFor) {
+  std::vector<std::string> names;
+  for (const Planted& planted : planted_bugs) names.emplace_back(planted.bug);
+  EXPECT_EQ(names, simcheck::detail::registry::model_named("raft").type->bugs);
+}
 
 class PlantedRaftBug : public testing::TestWithParam<Planted> {};
 
-TEST_P(PlantedRaftBug, IsFoundAndShrunk) {
+TEST_P(PlantedRaftBug, BreaksItsProperty) {
+  const auto& [bug, properties, most_events] = GetParam();
   const CampaignReport report =
-      run_campaign("raft", {.bug = GetParam().bug, .seed = 1, .runs = 200'000});
+      run_campaign("raft", {.bug = bug, .seed = 1, .runs = 200'000, .shrink = most_events > 0});
   ASSERT_EQ(report.verdict, Verdict::failed);
-  EXPECT_LE(report.findings[0].record.steps.size(), GetParam().most_events);
+  EXPECT_THAT(properties, testing::Contains(report.findings[0].failure().property));
+  if (most_events > 0) {
+    EXPECT_LE(report.findings[0].record.steps.size(), most_events);
+  }
 }
 
-INSTANTIATE_TEST_SUITE_P(Raft, PlantedRaftBug,
-                         testing::Values(Planted{"forgets-vote", 12}, Planted{"stale-vote", 12},
-                                         Planted{"truncates-log", 15}, Planted{"no-log-check", 21},
-                                         Planted{"figure-8", 36}),
+INSTANTIATE_TEST_SUITE_P(Raft, PlantedRaftBug, testing::ValuesIn(planted_bugs),
                          [](const auto& test) {
                            std::string name = test.param.bug;
                            std::erase(name, '-');

@@ -47,7 +47,7 @@ struct Bank {
   };
 
   static constexpr NodeId server{0};
-  static constexpr simcheck::Ticks patience = 15;
+  static constexpr simcheck::Ticks reply_timeout = 15;
 
   Bank(const Plan& given, Bug planted) : plan(given), bug(planted) {}
 
@@ -82,7 +82,7 @@ struct Bank {
       const auto confirms_it = [number](const Paid& paid) { return paid.number == number; };
       std::optional<Paid> reply;
       for (int attempt = 0; attempt < plan.attempts && !reply; ++attempt) {
-        reply = co_await node.request<Paid>(server, Pay{number}, patience, confirms_it);
+        reply = co_await node.request<Paid>(server, Pay{number}, reply_timeout, confirms_it);
       }
       if (!reply) co_return;
       node.context().step().equal("applied-once", number, reply->balance);
