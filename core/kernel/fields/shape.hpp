@@ -13,7 +13,7 @@ struct Shape {
   enum class Kind : std::uint8_t {
     opaque,    // Left as it is.
     integer,   // From `low` to `high`, written after `prefix`.
-    real,      // Likewise, with fractions.
+    real,      // From `real_low` to `real_high`.
     choice,    // One of `names`, the simplest first.
     text,      // Of a length from `low` to `high`.
     list,      // Of `parts[0]`, likewise.
@@ -26,9 +26,13 @@ struct Shape {
   Kind kind = Kind::opaque;
   bool generated = true;
   bool shrunk = true;
-  bool ranged = false;  // The bounds are the user's, not the type's.
+  bool ranged = false;     // The bounds are the user's, not the type's.
+  bool any_value = false;  // It is generated from the whole of the type's bounds.
+  bool single = false;     // A real that is a float.
   base::Int128 low = 0;
   base::Int128 high = std::numeric_limits<std::int64_t>::max();
+  double real_low = -std::numeric_limits<double>::infinity();
+  double real_high = std::numeric_limits<double>::infinity();
   std::string prefix;
   std::vector<std::string> names;
   std::vector<Shape> parts;
@@ -37,7 +41,8 @@ struct Shape {
 Shape shape_of_kind(Shape::Kind kind, std::vector<Shape> parts = {},
                     std::vector<std::string> names = {});
 Shape integer_shape(base::Int128 low, base::Int128 high, std::string prefix = {});
-Shape marked_shape(Shape shape, Mark mark, base::Int128 low, base::Int128 high);
+Shape marked_shape(Shape shape, Mark mark, base::Int128 low, base::Int128 high, double real_low,
+                   double real_high);
 
 /// A recursive type's shape is cut off here.
 inline constexpr int max_shape_depth = 12;
@@ -66,7 +71,8 @@ struct ShapeOf {
 
   template <class T>
   void marked(const T& sample) const {
-    shape = marked_shape(shape_of(sample.field, depth), T::mark, sample.low, sample.high);
+    shape = marked_shape(shape_of(sample.field, depth), T::mark, sample.low, sample.high,
+                         sample.real_low, sample.real_high);
   }
 
   void self_coded(const auto& /*sample*/) const {}
@@ -91,6 +97,7 @@ struct ShapeOf {
       if (!names.empty()) shape = shape_of_kind(Kind::choice, {}, names);
     } else if constexpr (std::floating_point<T>) {
       shape = shape_of_kind(Kind::real);
+      shape.single = std::same_as<T, float>;
     } else if constexpr (std::same_as<T, std::string>) {
       shape = shape_of_kind(Kind::text);
     }

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 
 #include <simcheck/core/kernel/base/hash.hpp>
@@ -30,6 +31,9 @@ class Sampler {
   /// The bounds are those of a signed or an unsigned 64-bit integer.
   base::Int128 integer(Random& random, base::Int128 low, base::Int128 high);
 
+  /// Decides anew which kinds of number this run favours, as when a filter refuses them.
+  void change_mix() { mix_ = Mix::undecided; }
+
   /// From now on values are read from a fuzzer's bytes, each as it would lie in memory, so that the
   /// operands of comparisons can be found and replaced there. Values picked after the tape's end
   /// are appended to it. The tape must outlive the run.
@@ -40,6 +44,9 @@ class Sampler {
   base::Int128 taped(base::Int128 low, base::Int128 high, base::Int128 picked) {
     return has_tape() ? exchange_with_tape(low, high, picked) : picked;
   }
+
+  /// Where generators keep what this run has drawn. Empty until its first draw.
+  std::shared_ptr<void>& memory_of_draws() { return memory_of_draws_; }
 
  private:
   /// Some bugs need every number to be small, or every number large, so runs differ in their mix.
@@ -53,6 +60,7 @@ class Sampler {
   std::size_t picks_ = 0;
   std::string* tape_ = nullptr;
   std::size_t tape_used_ = 0;
+  std::shared_ptr<void> memory_of_draws_;
 };
 
 }  // namespace simcheck::detail::model
