@@ -1,0 +1,1 @@
+simcheck_library(generate PUBLIC simcheck::kernel)

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+// Finds an enum's enumerators by asking the compiler to spell many values of it at once. Only those
+// that have a name are spelled with one.
+namespace simcheck::detail::generate {
+
+struct Enumerators {
+  std::vector<std::string> names;
+  std::vector<std::int64_t> numbers;  // The nearest to 0 first.
+};
+
+/// The numbers that are tried: -128 to 1,023, which takes in codes such as HTTP's, and then each
+/// larger power of two, for flags.
+inline constexpr std::size_t dense_probes = 128 + 1024;
+inline constexpr std::size_t all_probes = dense_probes + 54;
+
+constexpr std::int64_t probed_number(std::size_t index) {
+  if (index < dense_probes) return static_cast<std::int64_t>(index) - 128;
+  return static_cast<std::int64_t>(std::uint64_t{1024} << (index - dense_probes));
+}
+
+/// `signature` spells `probed_number(0)`, `probed_number(1)` and so on, as values of an enum of
+/// `size` bytes.
+Enumerators enumerators_in(std::string_view signature, std::size_t size, bool is_signed);
+
+template <auto... Values>
+constexpr const char* spelled() {
+  return __PRETTY_FUNCTION__;
+}
+
+template <class E, std::size_t... Index>
+const char* spelled_probes(std::index_sequence<Index...> /*probes*/) {
+  using Number = std::underlying_type_t<E>;
+  // A cast to an enum with no fixed type is no constant if it leaves the enumerators' range.
+  return spelled<__builtin_bit_cast(E, static_cast<Number>(probed_number(Index)))...>();
+}
+
+template <class E>
+const Enumerators& enumerators_of() {
+  constexpr std::size_t probes = sizeof(E) == 1 ? 256 : all_probes;
+  static const Enumerators found =
+      enumerators_in(spelled_probes<E>(std::make_index_sequence<probes>()), sizeof(E),
+                     std::is_signed_v<std::underlying_type_t<E>>);
+  return found;
+}
+
+}  // namespace simcheck::detail::generate
