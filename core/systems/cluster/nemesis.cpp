@@ -194,7 +194,7 @@ bool Nemesis::flap(const Turn& turn) {
   flap_->in_force = !flap_->in_force;
   flap_->next = flap_->next + flap_->period;
   // It stops one time in four, so that an unlimited budget leaves room for other faults.
-  if (!action || (!flap_->in_force && turn.random.below(4) == 0)) flap_.reset();
+  if (flap_->in_force ? !action : turn.random.below(4) == 0) flap_.reset();
   return choose(action);
 }
 

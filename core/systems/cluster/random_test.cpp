@@ -296,7 +296,7 @@ int count_bounces(const run::Record& record) {
 TEST(RandomCluster, BouncesAndFlapsRepeatWithinARun) {
   int bouncing_runs = 0;
   int flapping_runs = 0;
-  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+  for (std::uint64_t seed = 0; seed < 300; ++seed) {
     const run::Record record =
         random_run(setup_of("nodes=5 horizon=150 faults={crashes=3 cuts=3}"), seed).record;
     if (count_bounces(record) >= 2) ++bouncing_runs;
@@ -306,8 +306,8 @@ TEST(RandomCluster, BouncesAndFlapsRepeatWithinARun) {
       if (step.action.is("cut") && ++cuts[step.action.text()] == 3) ++flapping_runs;
     }
   }
-  EXPECT_GE(bouncing_runs, 5);
-  EXPECT_GE(flapping_runs, 3);
+  EXPECT_GE(bouncing_runs, 15);
+  EXPECT_GE(flapping_runs, 5);
 }
 
 TEST(RandomCluster, AUniformSchedulerIgnoresWhatIsDueFirstAndStillSettles) {
