@@ -1,0 +1,1 @@
+simcheck_library(schedulers PUBLIC simcheck::kernel PRIVATE simcheck::scheduling)
