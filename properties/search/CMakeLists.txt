@@ -1,4 +1,4 @@
-simcheck_library(search PUBLIC simcheck::codec simcheck::shrink simcheck::parallel simcheck::ranks
+simcheck_library(search PUBLIC simcheck::codec simcheck::shrink simcheck::generate simcheck::parallel simcheck::ranks
   rapidcheck PRIVATE ${CMAKE_DL_LIBS})
 simcheck_tests(search simcheck::search)
 

@@ -75,6 +75,7 @@ struct ModelType {
   std::vector<std::string> hooks;  // The optional members that the user's class has.
   fields::Shape plan_shape;
   Value default_plan;
+  Value optional_parameters;  // What else a plan may have. See plan_codec.hpp.
 
   bool timed = false;
   bool has_calm = false;
@@ -91,6 +92,7 @@ struct ModelType {
   /// The plan with every field present and in canonical form. Throws InputError if it is not valid.
   Value (*complete_plan)(const Value& plan) = nullptr;
   Value (*drop_script)(const Value& plan) = nullptr;
+  Value (*abbreviate_plan)(const Value& plan) = nullptr;  // Null if records have it whole.
 
   /// Requires a valid plan.
   std::function<std::unique_ptr<Instance>(const Value& plan, std::size_t bug)> create;

@@ -5,15 +5,14 @@
 #include <simcheck/core/kernel/fields/from_value.hpp>
 #include <simcheck/core/kernel/model/instance.hpp>
 #include <simcheck/core/kernel/model/model.hpp>
+#include <simcheck/core/kernel/model/plan_codec.hpp>
 
 // The thin typed layer between a model's class and the compiled harness.
 namespace simcheck::detail::model {
 
 template <class M>
 PlanOf<M> plan_from(const Value& value) {
-  PlanOf<M> plan{};
-  simcheck::from_value(value, plan);
-  return plan;
+  return PlanCodec<PlanOf<M>>::read(value);
 }
 
 template <class M>
@@ -166,7 +165,7 @@ Value complete_plan(const Value& value) {
     const std::string problem = M::validate(plan);
     if (!problem.empty()) throw InputError("impossible plan: " + problem, value.line);
   }
-  return simcheck::to_value(plan);
+  return PlanCodec<PlanOf<M>>::write(plan);
 }
 
 template <class M>
@@ -174,7 +173,7 @@ Value drop_script(const Value& value) {
   if constexpr (requires(PlanOf<M>& plan) { M::drop_script(plan); }) {
     PlanOf<M> plan = plan_from<M>(value);
     M::drop_script(plan);
-    return simcheck::to_value(plan);
+    return PlanCodec<PlanOf<M>>::write(plan);
   } else {
     return value;
   }
@@ -205,6 +204,8 @@ ModelType describe_model() {
     const PlanOf<M> plan{};
     type.plan_shape = fields::shape_of(plan);
     type.default_plan = simcheck::to_value(plan);
+    type.optional_parameters = PlanCodec<PlanOf<M>>::optional_parameters();
+    type.abbreviate_plan = PlanCodec<PlanOf<M>>::abbreviate;
     type.hooks = hooks_of<M>();
     type.timed = HasClock<M>;
     type.has_calm = HasCalm<M>;

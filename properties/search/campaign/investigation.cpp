@@ -113,7 +113,7 @@ class Investigator {
           return replay(candidate, max_steps);
         });
     const process::Stopwatch watch;
-    return shrink::shrink(record, registry::Plans(model, options_->settings).shape(), runner, [&] {
+    return registry::Plans(model, options_->settings).shrink(record, runner, [&] {
       return process::interrupted() || watch.seconds() > options_->shrink_seconds;
     });
   }

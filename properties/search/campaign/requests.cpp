@@ -76,7 +76,7 @@ shrink::Shrunk ShrinkRequest::perform(process::WorkerSide& worker) const {
       });
   const process::Stopwatch watch;
   model::Heartbeat& heartbeat = worker.attach_thread(0);
-  return shrink::shrink(record, registry::Plans(model, settings).shape(), runner, [&] {
+  return registry::Plans(model, settings).shrink(record, runner, [&] {
     model::beat(heartbeat);
     return worker.should_stop() || watch.seconds() > seconds;
   });

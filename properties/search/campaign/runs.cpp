@@ -27,7 +27,9 @@ Runs::Runs(Config config)
 run::Setup Runs::setup(std::uint64_t number) const {
   const auto size = static_cast<int>(number % (registry::Plans::full_size + 1));
   const std::uint64_t seed = base::combine(base::combine(config_.seed, Word("plan").key()), number);
-  return {model_->name, config_.bug, only_plan_ ? *only_plan_ : plans_.generate(seed, size)};
+  run::Setup setup{model_->name, config_.bug};
+  setup.plan = only_plan_ ? *only_plan_ : plans_.generate(seed, size, &setup.origin);
+  return setup;
 }
 
 std::unique_ptr<Scheduler> Runs::scheduler(std::uint64_t number) const {

@@ -4,7 +4,7 @@
 
 #include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/core/kernel/fields/scanner.hpp>
-#include <simcheck/properties/search/registry/generator.hpp>
+#include <simcheck/properties/generate/plans.hpp>
 #include <simcheck/properties/search/registry/plans.hpp>
 
 namespace simcheck::detail::registry {
@@ -104,7 +104,7 @@ Value Plans::standard() const {
 
 bool Plans::vary() const { return model_->plans || is_generated(shape_); }
 
-Value Plans::generate(std::uint64_t seed, int size) const {
+Value Plans::generate(std::uint64_t seed, int size, std::optional<run::PlanOrigin>* origin) const {
   if (!vary()) return standard();
   constexpr int attempts = 1000;
   constexpr int attempts_at_a_size = 8;
@@ -114,9 +114,10 @@ Value Plans::generate(std::uint64_t seed, int size) const {
     // No plan at all may be valid at this size.
     if (attempt >= attempts_at_a_size) size = static_cast<int>(random.between(0, full_size));
     const std::uint64_t key = random.next();
-    std::optional<Value> plan = model_->plans
-                                    ? model_->plans(key, size)
-                                    : generate_value(shape_, model_->type->default_plan, key, size);
+    std::optional<Value> plan =
+        model_->plans ? model_->plans(key, size)
+                      : generate::generate_plan(shape_, model_->type->default_plan, key, size);
+    if (origin != nullptr && model_->plans) *origin = {key, size};
     try {
       if (plan) return with_settings(std::move(*plan));
     } catch (const InputError& error) {
@@ -125,6 +126,19 @@ Value Plans::generate(std::uint64_t seed, int size) const {
   }
   throw base::UsageError(
       fmt::format("{}: {} (in each of {} generated plans)", model_->name, problem, attempts));
+}
+
+shrink::Shrunk Plans::shrink(const run::Record& record, const shrink::Runner& runner,
+                             const std::function<bool()>& out_of_budget) const {
+  const auto as_recorded = [this](Value plan) -> std::optional<Value> {
+    try {
+      return model_->type->drop_script(with_settings(std::move(plan)));
+    } catch (const InputError&) {
+      return std::nullopt;
+    }
+  };
+  return shrink::shrink(record, shape_, runner, out_of_budget,
+                        generate::simpler_plans(model_->plans, record.setup.origin, as_recorded));
 }
 
 bool Plans::resemble(const Value& plan) const {

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include <simcheck/properties/search/registry/registry.hpp>
+#include <simcheck/shrink/shrink.hpp>
 
 namespace simcheck::detail::registry {
 
@@ -20,8 +22,14 @@ class Plans {
   /// The default plan with the settings. Throws UsageError if that is not valid.
   [[nodiscard]] Value standard() const;
 
-  /// A valid plan of a size from 0 to `full_size`. Throws UsageError if none can be found.
-  [[nodiscard]] Value generate(std::uint64_t seed, int size) const;
+  /// A valid plan of a size from 0 to `full_size`. Throws UsageError if none can be found. If it
+  /// comes from the model's own source, `origin` is set to what that was given.
+  [[nodiscard]] Value generate(std::uint64_t seed, int size,
+                               std::optional<run::PlanOrigin>* origin = nullptr) const;
+
+  /// Shrinks a record of this model. Its plan stays among those that the model can generate.
+  [[nodiscard]] shrink::Shrunk shrink(const run::Record& record, const shrink::Runner& runner,
+                                      const std::function<bool()>& out_of_budget) const;
 
   /// False if `generate` always gives the same.
   [[nodiscard]] bool vary() const;
