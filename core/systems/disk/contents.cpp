@@ -93,7 +93,7 @@ void FileContents::lose_power(const PowerLoss& loss, std::string_view name) {
     const std::size_t kept = loss.step.one_of("writes-kept", unsynced_.size() + 1);
     if (Trace* trace = loss.step.trace()) {
       for (const Write& write : std::span(unsynced_).first(kept)) {
-        trace_fate(*trace, write.step, "kept", write.describe(name));
+        trace->mark_at(write.step, {}, "kept", write.describe(name));
       }
     }
     sync(static_cast<std::uint32_t>(kept));

@@ -75,6 +75,8 @@ bool Device::crashes_before(const Operation& operation) {
 bool Device::crash_point() { return crashes_before({"the code after a crash_point()"}); }
 
 DiskStatus Device::attempt(const Operation& operation, std::uint64_t growth) {
+  was_used_ = true;
+  model::rules_of(*step_);  // A snapshot from here on must say by which rules its disk was made.
   if (crashes_before(operation)) return crashed;
   const DiskStatus status = choose_trouble(growth);
   if (trace() == nullptr) return status;
@@ -179,6 +181,7 @@ DiskResult<std::uint64_t> Device::write(InodeNumber file, std::uint64_t offset,
 
 void Device::write_back(InodeNumber file, std::uint64_t offset, std::string_view bytes) {
   if (disk_->fenced_) return;
+  was_used_ = true;
   if (trace() != nullptr) {
     const Operation operation{.inode = file, .write = {offset, bytes.size()}};
     trace()->mark({}, "io", describe(operation) + ", through a mapping");

@@ -112,6 +112,8 @@ class Device {
   /// fault and leave no trace.
   void divert_to(Disk& copy);
   [[nodiscard]] bool is_diverted() const { return diverted_; }
+  /// Whether anything has been asked of this that could change the disk.
+  [[nodiscard]] bool was_used() const { return was_used_; }
 
  private:
   /// An operation as the trace needs it.
@@ -142,6 +144,7 @@ class Device {
   CrashObserver* observer_ = nullptr;
   std::optional<Ratio> crash_odds_;
   bool diverted_ = false;
+  bool was_used_ = false;
 };
 
 }  // namespace simcheck::detail::disk

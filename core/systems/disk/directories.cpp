@@ -224,7 +224,7 @@ void Directories::lose_power(const PowerLoss& loss) {
         index < in_order || (may_overtake && index > in_order && step.flip("name-kept"));
     if (kept) change.apply_to(durable_);
     if (Trace* trace = step.trace()) {
-      trace_fate(*trace, change.step, kept ? Word("kept") : Word("lost"), change.describe());
+      trace->mark_at(change.step, {}, kept ? Word("kept") : Word("lost"), change.describe());
     }
   }
   unsynced_.clear();

@@ -51,6 +51,7 @@ class Directories {
   [[nodiscard]] std::vector<const Entry*> list(std::string_view directory) const;
   /// The first of its paths, if it has any.
   [[nodiscard]] std::optional<std::string> path_of(InodeNumber inode) const;
+  [[nodiscard]] std::string path_of(const Entry& entry) const;
 
   // The parent of a new path must be a directory. What had that path loses it.
   void create(std::string_view path, InodeNumber inode, bool directory, const Step& step);
@@ -92,7 +93,7 @@ class Directories {
   /// Empty if its parent is no directory.
   [[nodiscard]] std::string filed_path_of(std::string_view path) const;
   [[nodiscard]] std::string_view key_of(std::string_view directory) const;
-  [[nodiscard]] std::string path_of(const Entry& entry) const;
+
   [[nodiscard]] std::string unused_key(std::string key) const;
   void change(Entry entry, std::string old_path, const Step& step);
   void drop_unreachable();

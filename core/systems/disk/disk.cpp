@@ -13,27 +13,50 @@ namespace {
 
 void discount(std::uint32_t& count, std::uint32_t gone) { count -= std::min(count, gone); }
 
+Word rule_for_names(DiskProfile profile) {
+  if (profile == DiskProfile::ext4) return "disk: names become durable as on ext4";
+  if (profile == DiskProfile::ordered)
+    return "disk: names become durable in order, when any directory is synced";
+  return "disk: names become durable only as POSIX promises";
+}
+
+Word rule_for_tears(const DiskSettings& settings) {
+  if (!settings.atomic_sectors) return "disk: a write can tear at any byte";
+  if (settings.sector_size == 512) return "disk: a write tears only between sectors of 512 bytes";
+  return Word::intern(
+      fmt::format("disk: a write tears only between sectors of {} bytes", settings.sector_size));
+}
+
+/// A pass says nothing of a harsher disk, so the summary names this one. It also says if no write
+/// was ever torn, whether the budget, the size of the writes or chance was the cause.
+void state_rules(Step& step, const DiskSettings& settings) {
+  for (const Word rule : detail::disk::rules_in_words(settings)) step.assumption(rule);
+  detail::model::context_of(step).tally->faults["torn-write"] += 0;
+}
+
 }  // namespace
 
-std::string detail::disk::describe_rules(const DiskSettings& settings, bool damage) {
-  std::string text = "names follow ext4's rules";
-  if (settings.profile == DiskProfile::ordered) text = "names need a sync of any directory";
-  if (settings.profile == DiskProfile::posix) text = "names follow strict POSIX rules";
-  if (!damage) {
-    text += "; no write is torn or reordered";
-  } else if (settings.atomic_sectors) {
-    text += fmt::format("; writes tear only between sectors of {} bytes", settings.sector_size);
-  } else {
-    text += "; writes tear at any byte";
+std::array<Word, 3> detail::disk::rules_in_words(const DiskSettings& settings) {
+  return {rule_for_names(settings.profile), rule_for_tears(settings),
+          settings.garbage ? Word("disk: a file can grow by garbage")
+                           : Word("disk: a file never grows by garbage")};
+}
+
+Value detail::disk::sizes_of_files(const Disk& disk) {
+  Value sizes = Value::object();
+  for (const Entry& entry : disk.names_.visible()) {
+    if (entry.directory) continue;
+    const std::uint64_t size = disk.inodes_[entry.inode].contents.size();
+    sizes.add(disk.names_.path_of(entry), Value::atom(fmt::format("{} bytes", size)));
   }
-  if (damage && !settings.powersafe_overwrite) text += "; a tear ruins its sector";
-  return text + (settings.garbage ? "; a file can grow by garbage" : "; no garbage appears");
+  return sizes;
 }
 
 Disk::Disk(const DiskSettings& settings) : settings_(settings) { loaded(); }
 
 void Disk::lose_power(Step& step, DiskBudget& budget) {
   const detail::disk::PowerLoss loss{step, budget, settings_};
+  state_rules(step, settings_);
   names_.lose_power(loss);
   count_links();
 

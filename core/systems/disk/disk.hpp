@@ -10,6 +10,7 @@
 // Operations reach a disk through a `Device`, which lasts one step, injects the faults that a
 // `DiskBudget` allows and writes the trace. `DiskIo` is its public face, with paths and handles.
 
+#include <array>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -52,8 +53,11 @@ struct PathOrHandle {
 
 Device& device_of(DiskIo& io);
 
+/// Each file's path and size, for people to see.
+Value sizes_of_files(const Disk& disk);
+
 /// What a disk with these settings may do at a power loss, in words.
-std::string describe_rules(const DiskSettings& settings, bool damage);
+std::array<Word, 3> rules_in_words(const DiskSettings& settings);
 
 }  // namespace detail::disk
 
@@ -97,6 +101,7 @@ class Disk {
 
   friend class detail::disk::Device;
   friend class DiskIo;
+  friend Value detail::disk::sizes_of_files(const Disk& disk);
 
   InodeNumber allocate_inode();
   void free_unreachable_inodes();

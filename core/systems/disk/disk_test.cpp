@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <functional>
 #include <set>
 
@@ -64,8 +65,9 @@ struct Machine {
   DiskIo io = disk.io(step, budget);
 };
 
-Outcomes outcomes(const DiskSettings& settings, DiskBudget budget,
-                  const std::function<std::string(Machine&)>& scenario) {
+using Scenario = std::function<std::string(Machine&)>;
+
+Outcomes outcomes(const DiskSettings& settings, DiskBudget budget, const Scenario& scenario) {
   Outcomes found;
   EveryAnswer chance;
   for (bool more = true; more; more = chance.advance()) {
@@ -73,6 +75,13 @@ Outcomes outcomes(const DiskSettings& settings, DiskBudget budget,
     found.insert(scenario(machine));
   }
   return found;
+}
+
+Scenario under_old_rules(const Scenario& scenario) {
+  return [scenario](Machine& machine) {
+    machine.context.environment.rules = 1;
+    return scenario(machine);
+  };
 }
 
 std::string name_of(DiskStatus status) { return detail::fields::to_text(to_value(status)); }
@@ -152,6 +161,31 @@ TEST_F(CalmDisk, SurvivesASnapshot) {
   EXPECT_THROW(Disk({.sector_size = 0}), InputError);
 }
 
+TEST(Bytes, AgreeWithAStringThroughWritesResizesAndSnapshots) {
+  Random random(1);
+  for (int run = 0; run < 50; ++run) {
+    detail::disk::Bytes bytes;
+    std::string expected;
+    for (char letter = 'a'; letter <= 'z'; ++letter) {
+      const std::uint64_t offset = random.below(60'000);
+      if (random.below(4) == 0) {
+        bytes.resize(offset);
+        expected.resize(offset);
+      } else {
+        const std::string written(1 + random.below(random.below(4) == 0 ? 10'000 : 10), letter);
+        bytes.write(offset, written);
+        expected.resize(std::max(expected.size(), offset + written.size()));
+        expected.replace(offset, written.size(), written);
+      }
+      ASSERT_TRUE(bytes.view(0, DiskIo::to_the_end) == expected);
+    }
+    detail::disk::Bytes copy;
+    copy.from_value(bytes.to_value());
+    ASSERT_TRUE(copy.view(0, DiskIo::to_the_end) == expected);
+    ASSERT_EQ(detail::fields::fingerprint(copy), detail::fields::fingerprint(bytes));
+  }
+}
+
 std::string two_appends(Machine& machine) {
   machine.io.store("f", "..");
   machine.io.append("f", "ab");
@@ -191,8 +225,126 @@ TEST(PowerLoss, HarmsOtherBytesOnlyIfTheSettingsSaySo) {
   EXPECT_EQ(outcomes({.sector_size = 2, .powersafe_overwrite = false}, {.damage = 1}, neighbour),
             (Outcomes{"safe", "harmed"}));
   const Outcomes grown = outcomes({.sector_size = 2, .garbage = true}, {.damage = 1}, two_appends);
-  EXPECT_EQ(grown.size(), 4U);
   EXPECT_FALSE(grown.contains("f=..\0\0cd;"s));
+}
+
+/// Shows each byte of the file that no write put there as a question mark.
+std::string with_garbage_marked(Machine& machine) {
+  machine.lose_power();
+  std::string bytes(machine.disk.peek("f").value_or("none"));
+  std::ranges::replace_if(
+      bytes, [](char byte) { return byte != '.' && byte != 'x' && byte != 0; }, '?');
+  return bytes;
+}
+
+TEST(PowerLoss, WithGarbageTheSizeOfAnyLostWriteCanArrive) {
+  const auto small_appends = [](Machine& machine) {
+    machine.io.store("f", ".");
+    machine.io.append("f", "x");
+    machine.io.append("f", "x");
+    return with_garbage_marked(machine);
+  };
+  EXPECT_EQ(outcomes({.garbage = true}, {}, small_appends),
+            (Outcomes{".", ".x", ".xx", ".?", ".??", ".x?"}));
+  EXPECT_EQ(outcomes({}, {}, small_appends), (Outcomes{".", ".x", ".xx"}));
+  EXPECT_EQ(outcomes({.garbage = true}, {}, under_old_rules(small_appends)),
+            (Outcomes{".", ".x", ".xx"}));
+}
+
+TEST(PowerLoss, GarbageNeverFillsAHole) {
+  EXPECT_EQ(outcomes({.garbage = true}, {},
+                     [](Machine& machine) {
+                       machine.io.store("f", ".");
+                       machine.io.write("f", 3, "x");
+                       return with_garbage_marked(machine);
+                     }),
+            (Outcomes{".", ".\0\0x"s, ".\0\0?"s}));
+}
+
+// Linux's fs/ext4/fsync.c waits for the transaction that last changed the file, and commits the
+// whole journal for a directory.
+TEST(PowerLoss, OnExt4ASyncSavesTheNamesFromBeforeItsFilesLastChange) {
+  const auto renames = [](const std::function<void(DiskIo&)>& after) -> Scenario {
+    return [after](Machine& machine) {
+      machine.io.store("other", "");
+      machine.io.store("a", "");
+      machine.io.rename("a", "b");
+      after(machine.io);
+      machine.lose_power();
+      return machine.io.exists("b") ? "kept" : "lost";
+    };
+  };
+  const Scenario clean_file = renames([](DiskIo& io) { io.sync("other"); });
+  EXPECT_EQ(outcomes({}, {}, clean_file), (Outcomes{"kept", "lost"}));
+  EXPECT_EQ(outcomes({}, {}, under_old_rules(clean_file)), Outcomes{"kept"});
+  EXPECT_EQ(outcomes({}, {}, renames([](DiskIo& io) { io.sync("b"); })), Outcomes{"kept"});
+  EXPECT_EQ(outcomes({}, {}, renames([](DiskIo& io) { io.sync_directory(); })), Outcomes{"kept"});
+  EXPECT_EQ(outcomes({}, {}, renames([](DiskIo& io) {
+                       io.append("other", "1");
+                       io.sync("other");
+                     })),
+            Outcomes{"kept"});
+  EXPECT_EQ(outcomes({}, {},
+                     [](Machine& machine) {
+                       machine.io.append("first", "1");
+                       machine.io.append("second", "");
+                       machine.io.sync("first");
+                       return machine.lose_power();
+                     }),
+            (Outcomes{"first=1;", "first=1;second=;"}));
+}
+
+TEST(PowerLoss, ASlowSyncCoversOnlyWhatCameBeforeItBegan) {
+  EXPECT_EQ(outcomes({DiskProfile::posix}, {},
+                     [](Machine& machine) {
+                       DiskIo& io = machine.io;
+                       io.append("f", "1");
+                       const SyncTicket first = io.begin_sync("f").value;
+                       const SyncTicket names = io.begin_sync_directory().value;
+                       io.append("f", "2");
+                       const SyncTicket second = io.begin_sync("f").value;
+                       io.append("f", "3");
+                       io.append("g", "");
+                       EXPECT_EQ(io.finish_sync(first), ok);
+                       EXPECT_EQ(io.finish_sync(first), invalid);
+                       EXPECT_EQ(io.finish_sync(second), ok);
+                       EXPECT_EQ(io.finish_sync(names), ok);
+                       return machine.lose_power();
+                     }),
+            (Outcomes{"f=12;", "f=123;", "f=12;g=;", "f=123;g=;"}));
+}
+
+TEST(PowerLoss, ARenamedDirectoryKeepsItsFilesUnderEitherName) {
+  EXPECT_EQ(outcomes({DiskProfile::posix}, {.damage = 1},
+                     [](Machine& machine) {
+                       machine.io.make_directory("d");
+                       machine.io.sync_directory();
+                       detail::disk::device_of(machine.io).rename("d", "e");
+                       machine.io.make_directory("d");
+                       machine.io.store("e/f", "1");
+                       return machine.lose_power();
+                     }),
+            (Outcomes{"d/;d/f=1;", "e/;e/f=1;", "d/;e/;e/f=1;", "d/;"}));
+}
+
+TEST(PowerLoss, TheTraceSaysWhatBecameOfEachChange) {
+  const Outcomes traces = outcomes({.sector_size = 2}, {.damage = 1}, [](Machine& machine) {
+    Trace trace;
+    machine.io.store("f", "");
+    machine.context.environment.trace = &trace;
+    machine.io.append("f", "abc");
+    machine.io.rename("f", "g");
+    machine.budget.crashes = 1;
+    machine.io.sync("g");
+    machine.disk.lose_power(machine.step, machine.budget);
+    std::string text;
+    for (const auto& event : trace.take_events())
+      text += event.detail.text() + " " + event.text + "\n";
+    return text;
+  });
+  EXPECT_TRUE(
+      traces.contains("io write f, 3 bytes at 0\nio rename f to g\nio-crash before sync g\n"
+                      "lost rename f to g\ntorn write f, 3 bytes at 0: its first 2 arrive\n"));
 }
 
 TEST(PowerLoss, TheProfileDecidesWhichNamesSurvive) {

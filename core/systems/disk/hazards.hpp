@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <string>
 
 #include <simcheck/core/kernel/model/step.hpp>
 #include <simcheck/core/systems/disk/settings.hpp>
@@ -11,18 +10,13 @@ namespace simcheck::detail::disk {
 
 /// Whether the step comes from a file of version 1, which must replay under the rules of its day:
 /// any sync on ext4 made all names durable, and a file's size never arrived without its data.
-inline bool has_old_rules(const Step& /*step*/) { return true; }
+inline bool has_old_rules(const Step& step) { return model::rules_of(step) == 1; }
 
 /// Whether a fault strikes, which spends one of `left`.
 inline bool strikes(Step& step, Word kind, std::uint32_t& left, std::optional<Ratio> odds = {}) {
   if (left == 0 || !step.fault(kind, odds)) return false;
   --left;
   return true;
-}
-
-/// Adds to the trace what a power loss does to a change that an earlier step made.
-inline void trace_fate(Trace& trace, std::uint32_t step, Word fate, const std::string& change) {
-  trace.mark({}, fate, fmt::format("{} (step {})", change, step));
 }
 
 /// What decides the fate of unsynced changes when the power fails.

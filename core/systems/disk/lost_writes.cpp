@@ -141,8 +141,8 @@ class LostWrites {
   void tell(Word fate, const Write& write, fmt::format_string<Arguments...> detail = "",
             Arguments&&... arguments) const {
     if (Trace* trace = step_.trace()) {
-      trace_fate(
-          *trace, write.step, fate,
+      trace->mark_at(
+          write.step, {}, fate,
           write.describe(name_) + fmt::format(detail, std::forward<Arguments>(arguments)...));
     }
   }
