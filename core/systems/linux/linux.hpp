@@ -76,6 +76,7 @@ class Host {
   CallBudget* budget = nullptr;  // Several hosts may spend one.
   std::uint32_t user = 1000;     // Owns every file. Permissions are kept, but never enforced.
   std::uint32_t group = 1000;
+  std::uint64_t device = 0xfff'ff00;  // For `stat`. No real device has this number.
 
  private:
   Clock* clock_;

@@ -130,7 +130,6 @@ struct CopyEnd {
 Result copy_between(Context& context, CopyEnd from, CopyEnd to, std::uint64_t length) {
   // A copy may be short, and this keeps one of a large hole from taking the memory at once.
   constexpr std::uint64_t longest_copy = std::uint64_t{1} << 26;
-  if (!is_readable(*from.file) || !is_writable(*to.file)) return Result::error(EBADF);
   if (!from.load(context) || !to.load(context)) return Result::error(EFAULT);
   const std::int64_t source = from.position.value_or(from.file->offset());
   const std::int64_t target = to.position.value_or(to.file->offset());
@@ -160,6 +159,7 @@ Result copy_file(Context& context) {
     if (operand->file != nullptr) continue;
     return Result::error(operand->otherwise.value == -EBADF ? EBADF : unsupported);
   }
+  if (!is_readable(*from.file) || !is_writable(*to.file)) return Result::error(EBADF);
   if ((to.file->flags() & O_APPEND) != 0) return Result::error(sends ? EINVAL : EBADF);
   if (sends) {
     return copy_between(context, {from.file, context.argument(2)}, {to.file}, context.argument(3));

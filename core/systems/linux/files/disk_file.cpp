@@ -18,9 +18,6 @@ namespace {
 
 constexpr auto largest_size = static_cast<std::int64_t>(disk::largest_file);
 
-/// Any number would do that no real device has.
-constexpr dev_t simulated_device = 0xfff'ff00;
-
 ino_t serial_number(disk::InodeNumber inode) { return inode == disk::root_inode ? 2 : inode + 11; }
 
 void touch(Context& context, disk::InodeNumber file) {
@@ -50,7 +47,7 @@ void describe_inode(Context& context, disk::InodeNumber inode, bool directory,
                     struct stat& status) {
   static const disk::Inode root{.mode = 0755, .links = 1};
   const disk::Inode& file = inode == disk::root_inode ? root : device_of(context).inode(inode);
-  status.st_dev = simulated_device;
+  status.st_dev = context.host.device;
   status.st_ino = serial_number(inode);
   status.st_mode = (directory ? S_IFDIR : S_IFREG) | file.mode;
   status.st_nlink = file.links;  // A directory with one link says nothing of its subdirectories.

@@ -102,7 +102,8 @@ std::optional<Result> failure_of_either(const Place& from, const Place& to) {
 int check_rename(Context& context, const Place& from, const Place& to, bool replaces) {
   if (from.ending != Place::Ending::name) return EBUSY;
   if (to.ending != Place::Ending::name) return replaces ? EBUSY : EEXIST;
-  if (!from.inode) return ENOENT;
+  if (!from.inode) return from.fails_at_last_name ? ENAMETOOLONG : ENOENT;
+  if (to.fails_at_last_name) return ENAMETOOLONG;
   if (to.inode && !replaces) return EEXIST;
   if (!from.directory && (from.ends_in_slash || to.ends_in_slash)) return ENOTDIR;
   if (from.inode == to.inode) return 0;
@@ -114,8 +115,10 @@ int check_rename(Context& context, const Place& from, const Place& to, bool repl
 }
 
 Result rename_path(Context& context) {
-  const Place from = resolve(context, 0);
-  const Place to = resolve(context, 1);
+  Place from = resolve(context, 0);
+  Place to = resolve(context, 1);
+  if (from.fails_at_last_name) from.failure.reset();
+  if (to.fails_at_last_name) to.failure.reset();
   if (const std::optional<Result> failure = failure_of_either(from, to)) return *failure;
   const int flags = context.call.number == SYS_renameat2 ? context.argument<int>(4) : 0;
   if ((flags & ~RENAME_NOREPLACE) != 0) {

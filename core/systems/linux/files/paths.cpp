@@ -58,7 +58,9 @@ class Walk {
         if (!names_.is_directory(on_disk())) {
           return fails_with(names_.find(on_disk()) != nullptr ? ENOTDIR : ENOENT);
         }
-        if (name.size() > NAME_MAX) return fails_with(ENAMETOOLONG);
+        if (name.size() > NAME_MAX) {
+          return {.failure = Result::error(ENAMETOOLONG), .fails_at_last_name = path.empty()};
+        }
       }
       place.ending = step_to(name);
     }

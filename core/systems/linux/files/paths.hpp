@@ -31,6 +31,7 @@ struct Place {
   bool directory = false;
   Ending ending = Ending::name;
   bool ends_in_slash = false;
+  bool fails_at_last_name = false;  // It is too long, which `rename` reports late.
 
   [[nodiscard]] bool is_native() const { return failure && failure->kind == Result::Kind::native; }
 };
