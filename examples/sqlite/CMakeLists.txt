@@ -6,3 +6,7 @@ endif()
 
 simcheck_plugin(sqlite simcheck::disk SQLite::SQLite3)
 simcheck_tests(sqlite sqlite_plugin)
+add_subdirectory(reproduce)
+if(TARGET simcheck::files)
+  add_subdirectory(unix)
+endif()

@@ -16,7 +16,8 @@ class Connection {
 
   explicit Connection(const char* path) {
     sqlite3* handle = nullptr;
-    const int result = sqlite3_open(path, &handle);
+    const int result = sqlite3_open_v2(
+        path, &handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_URI, nullptr);
     handle_.reset(handle);
     if (result != SQLITE_OK) error_ = sqlite3_errstr(result);
   }

@@ -151,15 +151,28 @@ Vfs::Vfs(simcheck::Disk& disk) : disk_(&disk) {
 
 /// SQLite has one random generator for the whole process, which salts its journals. Resetting it
 /// makes it take its next seed from the default VFS, so nothing carries over from another run.
-Vfs::Turn::Turn(Vfs& vfs, simcheck::Step& step, simcheck::DiskBudget& budget) : vfs_(&vfs) {
-  vfs.io_.emplace(vfs.disk_->io(step, budget));
-  sqlite3_vfs_register(&vfs.hooks_, /*makeDflt=*/1);
-  sqlite3_randomness(0, nullptr);
-}
+class Vfs::Turn {
+ public:
+  Turn(Vfs& vfs, const simcheck::DiskIo& io) : vfs_(&vfs) {
+    vfs.io_.emplace(io);
+    sqlite3_vfs_register(&vfs.hooks_, /*makeDflt=*/1);
+    sqlite3_randomness(0, nullptr);
+  }
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+  ~Turn() {
+    sqlite3_vfs_unregister(&vfs_->hooks_);
+    vfs_->io_.reset();
+  }
 
-Vfs::Turn::~Turn() {
-  sqlite3_vfs_unregister(&vfs_->hooks_);
-  vfs_->io_.reset();
+ private:
+  Vfs* vfs_;
+};
+
+void Vfs::run(simcheck::Step& step, simcheck::DiskBudget& budget,
+              const std::function<void()>& code) {
+  const Turn turn(*this, disk_->io(step, budget));
+  code();
 }
 
 /// A temporary file has no path. The connection keeps those in memory, so it asks for none.

@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 
 #include <simcheck/disk.hpp>
@@ -12,25 +13,20 @@ namespace sqlite {
 /// SQLite's interface to the operating system, on a simulated disk and for one connection.
 class Vfs {
  public:
-  /// Lets SQLite reach the disk for the length of one step. Outside a turn, and once the process
-  /// has crashed, every call gives an I/O error, on which SQLite unwinds and frees its memory.
-  class Turn {
-   public:
-    Turn(Vfs& vfs, simcheck::Step& step, simcheck::DiskBudget& budget);
-    Turn(const Turn&) = delete;
-    Turn& operator=(const Turn&) = delete;
-    ~Turn();
-
-   private:
-    Vfs* vfs_;
-  };
-
   explicit Vfs(simcheck::Disk& disk);
   Vfs(const Vfs&) = delete;
   Vfs& operator=(const Vfs&) = delete;
 
+  [[nodiscard]] static const char* path() { return "db"; }
+
+  /// Lets SQLite reach the disk while `code` runs. At other times, and once the process has
+  /// crashed, every call gives an I/O error, on which SQLite unwinds and frees its memory.
+  void run(simcheck::Step& step, simcheck::DiskBudget& budget, const std::function<void()>& code);
+  static void run_after_crash(const std::function<void()>& code) { code(); }
+
  private:
   class File;
+  class Turn;
 
   int open(const char* path, sqlite3_file* storage, int flags, int* flags_granted);
   int remove(const char* path, int sync_directory);

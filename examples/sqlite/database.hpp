@@ -1,3 +1,5 @@
+#pragma once
+
 #include <fmt/format.h>
 
 #include <array>
@@ -12,7 +14,6 @@
 #include <simcheck/simcheck.hpp>
 
 #include "connection.hpp"
-#include "vfs.hpp"
 
 // An application that changes one table in transactions, while its machine crashes. Each time it
 // opens the database, it must find what one of its commits left, and none older than the last that
@@ -22,6 +23,8 @@ namespace sqlite {
 enum class Journal : std::uint8_t { wal, delete_, truncate, persist, memory };
 enum class Synchronous : std::uint8_t { off, normal, full, extra };
 
+/// `Files` is the VFS that takes SQLite to the disk.
+template <class Files>
 class Database {
  public:
   struct Plan {
@@ -29,7 +32,7 @@ class Database {
     Synchronous synchronous = Synchronous::full;
     simcheck::DiskProfile disk = simcheck::DiskProfile::posix;
 
-    // SQLite claims to cope with any of these.
+    // SQLite is meant to cope with any of these.
     bool tears_within_sectors = false;
     bool tears_ruin_sectors = false;
     bool garbage = false;
@@ -38,9 +41,12 @@ class Database {
     std::uint32_t cache_pages = 10;
     std::uint32_t checkpoint_pages = 20;
 
+    // If false, nothing crashes while the database is first made.
+    bool crashes_in_creation = true;
+
     SIMCHECK_FIELDS(fixed(journal), fixed(synchronous), fixed(disk), tears_within_sectors,
                     tears_ruin_sectors, garbage, range(cache_pages, 1, 40),
-                    range(checkpoint_pages, 1, 60))
+                    range(checkpoint_pages, 1, 60), fixed(crashes_in_creation))
   };
 
   explicit Database(const Plan& plan)
@@ -50,6 +56,9 @@ class Database {
                .powersafe_overwrite = !plan.tears_ruin_sectors,
                .garbage = plan.garbage}),
         vfs_(disk_) {}
+  Database(const Database&) = delete;
+  Database& operator=(const Database&) = delete;
+  ~Database() { drop_connection(); }
 
   static std::uint64_t max_steps() { return 40; }
 
@@ -117,13 +126,16 @@ class Database {
   static constexpr std::int64_t longest_value = 1500;  // About three pages.
 
   void use(const simcheck::Action& action, simcheck::Step& step) {
-    const Vfs::Turn turn(vfs_, step, budget_);
-    if (action.is("open")) open(step);
-    if (action.is("put")) put(step);
-    if (action.is("erase")) erase(step);
-    if (action.is("commit")) commit(step);
-    if (action.is("rollback")) rollback();
-    if (action.is("close")) connection_.reset();
+    simcheck::DiskBudget no_faults;
+    const bool is_spared = !plan_.crashes_in_creation && !disk_.peek("db");
+    vfs_.run(step, is_spared ? no_faults : budget_, [&] {
+      if (action.is("open")) open(step);
+      if (action.is("put")) put(step);
+      if (action.is("erase")) erase(step);
+      if (action.is("commit")) commit(step);
+      if (action.is("rollback")) rollback();
+      if (action.is("close")) connection_.reset();
+    });
     if (connection_ && !disk_.fenced()) {
       step.always("intact", connection_->error().empty(), "{}", connection_->error());
     }
@@ -131,7 +143,7 @@ class Database {
 
   void open(simcheck::Step& step) {
     constexpr std::array journals = {"wal", "delete", "truncate", "persist", "memory"};
-    Connection& connection = connection_.emplace("db");
+    Connection& connection = connection_.emplace(vfs_.path());
     connection.run(fmt::format(
         "PRAGMA page_size = 512; PRAGMA temp_store = memory; PRAGMA synchronous = {};"
         "PRAGMA journal_mode = {}; PRAGMA cache_size = {}; PRAGMA wal_autocheckpoint = {};"
@@ -198,9 +210,12 @@ class Database {
     table_ = commits_[current_];
   }
 
-  /// The connection is closed outside any turn, so nothing that it does reaches the disk.
+  void drop_connection() {
+    if (connection_) vfs_.run_after_crash([this] { connection_.reset(); });
+  }
+
   void crash(bool power_stays_on, simcheck::Step& step) {
-    connection_.reset();
+    drop_connection();
     in_transaction_ = false;
     if (power_stays_on) {
       disk_.end_process();
@@ -213,7 +228,7 @@ class Database {
   Plan plan_;
   simcheck::DiskBudget budget_{.crashes = 4, .damage = 8};
   simcheck::Disk disk_;
-  Vfs vfs_;
+  Files vfs_;
   std::optional<Connection> connection_;
   bool in_transaction_ = false;
 
@@ -227,5 +242,3 @@ class Database {
 };
 
 }  // namespace sqlite
-
-SIMCHECK_MODEL(sqlite::Database, "sqlite").summary("Debian's SQLite, unmodified, under power loss");

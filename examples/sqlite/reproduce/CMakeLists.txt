@@ -1,0 +1,5 @@
+add_executable(sqlite-reproduce reproduce.cpp)
+simcheck_configure(sqlite-reproduce)
+simcheck_optimise_lightly(sqlite-reproduce)
+target_link_libraries(sqlite-reproduce PRIVATE SQLite::SQLite3)
+add_test(NAME example.sqlite-reproduce COMMAND sqlite-reproduce)

@@ -1,0 +1,5 @@
+simcheck_plugin(sqlite_unix simcheck::files SQLite::SQLite3)
+if(TARGET sqlite_tests)
+  target_link_libraries(sqlite_tests PRIVATE sqlite_unix_plugin)
+  target_compile_definitions(sqlite_tests PRIVATE SIMCHECK_HAS_SQLITE_UNIX)
+endif()
