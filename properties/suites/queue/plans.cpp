@@ -87,7 +87,7 @@ rc::Gen<QueueModel::Plan> queue_plans() {
 
 SIMCHECK_MODEL(QueueModel, "queue")
     .summary("A single-server job queue, against a naive reference")
-    .plans(generated_by(queue_plans()))
+    .plans(shrunk_by_fields(generated_by(queue_plans())))
     .thorough();
 
 }  // namespace simcheck::detail::simlab
