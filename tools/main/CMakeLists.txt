@@ -8,7 +8,7 @@ endfunction()
 # Every kind of model, and the searches.
 add_library(simcheck_simcheck INTERFACE)
 get_property(libraries GLOBAL PROPERTY SIMCHECK_LIBRARIES)
-list(REMOVE_ITEM libraries commands model_target replayer viewer)
+list(REMOVE_ITEM libraries commands files model_target replayer viewer)
 list(TRANSFORM libraries PREPEND simcheck::)
 target_link_libraries(simcheck_simcheck INTERFACE ${libraries})
 simcheck_entry_point(simcheck)
