@@ -88,7 +88,7 @@ void Executor::admit(std::shared_ptr<SpawnedTask> task, Word name) {
   living_.move_to_back(born);
   note_write(born.turn_object());
   make_ready(born);
-  narrate("spawns", name);
+  if (!quiet_) narrate("spawns", name);
 }
 
 void Executor::make_ready(SpawnedTask& task) {
@@ -113,17 +113,18 @@ void Executor::make_unready(SpawnedTask& task) {
 void Executor::wake(SpawnedTask& task) {
   note_write(task.turn_object());
   if (task.ready()) return;
-  if (Trace* trace = current_trace()) trace->end(span_of(task));
+  if (Trace* trace = own_trace()) trace->end(span_of(task));
   make_ready(task);
 }
 
 void Executor::block(SpawnedTask& task) {
   make_unready(task);
-  if (Trace* trace = current_trace()) {
+  if (Trace* trace = own_trace()) {
     const Word actor = lane_of(task);
     trace->begin(span_of(task), actor,
                  fmt::format("{}wait for {}{}", actor == task.name ? "" : task.name.text() + "'s ",
-                             task.operation->awaited(), place_of(task)));
+                             task.operation->awaited(), place_of(task)),
+                 SpanStyle::wait);
   }
 }
 
@@ -142,7 +143,7 @@ bool Executor::run(SpawnedTask& task) {
   running_ = &task;
   const bool still_ready = take_turn(task);
   running_ = nullptr;
-  if (still_ready && step.trace() != nullptr) [[unlikely]] {
+  if (still_ready && step.trace() != nullptr && !quiet_) [[unlikely]] {
     const std::string place = place_of(task);
     if (!place.empty()) step.trace()->log("pauses" + place);
   }
@@ -163,7 +164,7 @@ bool Executor::take_turn(SpawnedTask& task) {
       retire(task, SpawnedTask::State::cancelled);
       return false;
     }
-    if (Trace* trace = current_trace()) trace->log("times out" + place_of(task));
+    if (Trace* trace = own_trace()) trace->log("times out" + place_of(task));
   }
   resume(task);
   if (task.top != nullptr) return task.ready();
@@ -177,7 +178,7 @@ void Executor::retire(SpawnedTask& task, SpawnedTask::State state) {
   task.Link<Living>::unlink();
   make_unready(task);
   note_write(task.end_object());
-  if (Trace* trace = current_trace()) trace->log(ending_of(task));
+  if (Trace* trace = own_trace()) trace->log(ending_of(task));
 
   if (has_unclaimed_exception(task)) {
     if (task.detached) {
@@ -213,7 +214,7 @@ void Executor::destroy_tasks() {
   for (const std::shared_ptr<SpawnedTask>& task : throwers_) task->claimed = true;
   throwers_.clear();
   if (living_.empty()) return;
-  if (Trace* trace = current_trace()) {
+  if (Trace* trace = own_trace()) {
     for (const SpawnedTask& task : living_) {
       if (!task.ready()) trace->end(span_of(task), "the task is destroyed");
     }

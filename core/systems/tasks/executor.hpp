@@ -71,6 +71,10 @@ class Executor {
  protected:
   void use_standard_conditions() { standard_conditions_ = true; }
 
+  /// Keeps the starts, waits and ends of tasks out of traces, where they are not what is under
+  /// test.
+  void keep_quiet() { quiet_ = true; }
+
   /// Tasks are numbered from 1, which leaves 0 to the clock. Null if that task is not ready.
   [[nodiscard]] SpawnedTask* ready_task(scheduling::ActorNumber number) const {
     return ready_by_number_[number];
@@ -92,7 +96,6 @@ class Executor {
   /// Destroys every frame once, newest first. What their destructors check or log goes nowhere. A
   /// derived class must call this while its `disarm` still works.
   void destroy_tasks();
-  void destroy_fibers() { destroy_tasks(); }
 
   /// Fails the run if a task has thrown and no one has joined it since.
   void report_unclaimed_exceptions() const;
@@ -115,6 +118,7 @@ class Executor {
   void make_ready(SpawnedTask& task);
   void make_unready(SpawnedTask& task);
   bool take_turn(SpawnedTask& task);
+  [[nodiscard]] Trace* own_trace() const { return quiet_ ? nullptr : current_trace(); }
   void retire(SpawnedTask& task, SpawnedTask::State state);
 
   static inline constinit thread_local Executor* active = nullptr;
@@ -126,6 +130,7 @@ class Executor {
   mutable scheduling::ActorFeed feed_;
   SpawnedTask* running_ = nullptr;
   bool standard_conditions_ = false;
+  bool quiet_ = false;
   base::WordMap<Name> names_;
   std::vector<std::shared_ptr<SpawnedTask>>
       throwers_;  // Those that still had a handle when they threw.

@@ -126,7 +126,6 @@ class Timer {
   // For the executor.
   void expire();
   [[nodiscard]] SpawnedTask& task() const { return *task_; }
-  [[nodiscard]] SpawnedTask& fiber() const { return *task_; }
   [[nodiscard]] std::uint32_t frames_to_keep() const { return frames_to_keep_; }
   std::size_t ticket = 0;  // The executor's own way to find this timer.
 
@@ -156,7 +155,5 @@ inline void narrate(const char* verb, Word object) {
     trace->log(fmt::format("{} {}", verb, object.text()));
   }
 }
-
-using Fiber = SpawnedTask;
 
 }  // namespace simcheck::detail::tasks

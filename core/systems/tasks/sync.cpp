@@ -106,6 +106,12 @@ void Mutex::give_to(detail::tasks::SpawnedTask& task, Lock* lock) {
   task.held.move_to_back(holding_);
   lock_ = lock;
   if (lock != nullptr) lock->owns_ = true;
+  if (Trace* trace = detail::tasks::current_trace()) {
+    span_ =
+        detail::base::combine(holding_.name.key(), task.turn_object() + Step::current().number());
+    trace->begin(span_, task.executor->lane_of(task), "hold of " + holding_.name.text(),
+                 SpanStyle::hold);
+  }
   narrate("locks", holding_.name);
 }
 
@@ -129,6 +135,7 @@ void Mutex::unlock() {
   }
   if (lock_ != nullptr) std::exchange(lock_, nullptr)->owns_ = false;
   holding_.unlink();
+  if (Trace* trace = detail::tasks::current_trace()) trace->end(span_);
   narrate("unlocks", holding_.name);
   permits_.give();
 }

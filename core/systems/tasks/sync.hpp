@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 
 #include <simcheck/core/systems/tasks/permits.hpp>
@@ -91,7 +92,8 @@ class Mutex {
   detail::tasks::Permits permits_;
   detail::tasks::Holding holding_;  // In its owner's list while it is held.
   detail::tasks::SpawnedTask* owner_ = nullptr;
-  Lock* lock_ = nullptr;  // The Lock that will unlock it, if one will.
+  Lock* lock_ = nullptr;    // The Lock that will unlock it, if one will.
+  std::uint64_t span_ = 0;  // Of the present hold, in the trace.
 };
 
 /// Holds a mutex until it is destroyed, like `std::unique_lock`.

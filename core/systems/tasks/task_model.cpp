@@ -132,7 +132,10 @@ void TaskModel::apply(const Action& action, Step& step) {
   if (task == nullptr && (action.is(run_verb) || alarms_.empty())) {
     throw std::logic_error(action.text() + " is not enabled");
   }
-  if (task != current_ && current_has_time_left()) step.note_preemption();
+  if (task != current_ && current_has_time_left()) {
+    step.note_preemption();
+    if (Trace* trace = step.trace()) trace->mark(current_->name, "preempted");
+  }
   streak_ = task == current_ ? streak_ + 1 : 1;
   ++steps_;
 

@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <simcheck/core/kernel/base/event_queue.hpp>
+#include <simcheck/core/kernel/model/hooks.hpp>
 #include <simcheck/core/kernel/model/model.hpp>
 #include <simcheck/core/systems/tasks/executor.hpp>
 
@@ -114,6 +116,7 @@ class Tasks {
   using Bug = typename detail::tasks::BugOf<Program>::Type;
 
   static constexpr bool preemptive = true;
+  static constexpr bool simcheck_reports_actors = true;
 
   /// A `check` sees the states between steps, which reordering independent steps would change.
   static constexpr bool reports_accesses =
@@ -133,11 +136,23 @@ class Tasks {
     }
   }
 
+  static std::vector<std::string> simcheck_hooks() {
+    using detail::model::Call;
+    namespace hook = detail::model::hook;
+    return detail::model::checked_hooks<
+        Program, Call<hook::validate, const Plan&>, Call<hook::declare, Check&>,
+        Call<hook::check, Check&>, Call<hook::finish, Check&>, Call<hook::done>,
+        Call<hook::observe>, Call<hook::timing>, Call<hook::max_steps>>();
+  }
+
+  void simcheck_verify() const { model_.verify(); }
+
   void start(Step& step) {
     static_assert(
         requires { Task<>(program_.main()); },
         "simcheck: a program of tasks needs `simcheck::Task<> main()`");
-    if constexpr (requires { program_.declare(step); }) program_.declare(step);
+    Check& check = step;
+    if constexpr (requires { program_.declare(check); }) program_.declare(check);
     model_.start(program_.main(), step);
   }
 

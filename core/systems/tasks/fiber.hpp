@@ -1,3 +1,0 @@
-#pragma once
-
-#include <simcheck/core/systems/tasks/spawned_task.hpp>
