@@ -3,9 +3,11 @@
 #include <concepts>
 #include <map>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
+#include <simcheck/core/kernel/model/model.hpp>
 #include <simcheck/core/systems/parallel/event.hpp>
 
 // A universe is a set of actors that interact by signals alone. It is a class with these members:
@@ -87,10 +89,20 @@ class Genesis : private Check {
 
 namespace detail::parallel {
 
+/// The optional members that a universe has. One that would never be called is a compile error.
+template <class U>
+std::vector<std::string> hooks_of() {
+  using model::Call;
+  namespace hook = model::hook;
+  return model::checked_hooks<const U, Call<hook::validate, const model::PlanOf<U>&>,
+                              Call<hook::finish, const Census<U>&, Check&>>();
+}
+
 template <class U>
 InitialState<U> initial_state_of(const U& universe, const Check& check) {
   static_assert(std::semiregular<typename U::Actor> && std::semiregular<typename U::Signal>,
                 "simcheck: a universe's Actor and Signal must be copyable and have default values");
+  static_cast<void>(&hooks_of<U>);  // Checks them even if the universe is never registered.
   InitialState<U> initial;
   initial.limits.horizon = universe.horizon();
   Genesis<U> genesis(check, initial);

@@ -33,6 +33,8 @@ class UniverseModel : public BugsOf<U> {
     return {};
   }
 
+  static std::vector<std::string> simcheck_hooks() { return hooks_of<U>(); }
+
   void start(Step& step) { engine_ = SequentialEngine<U>(initial_state_of(universe_, step), {}); }
 
   [[nodiscard]] std::optional<Action> calm() const {
@@ -57,7 +59,9 @@ class UniverseModel : public BugsOf<U> {
   }
 
   void finish(Check& check) const
-    requires requires(const U& universe, Census<U> census) { universe.finish(census, check); }
+    requires requires(const U& universe, const Census<U>& census) {
+      universe.finish(census, check);
+    }
   {
     Census<U> census;
     engine_.population().for_each([&census](ActorId actor, const LogicalProcess<U>& process) {

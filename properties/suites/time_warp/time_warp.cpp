@@ -1,7 +1,8 @@
 #include <deque>
 
 #include <simcheck/core/systems/parallel/engine.hpp>
-#include <simcheck/properties/search/registry.hpp>
+#include <simcheck/properties/generate/plans.hpp>
+#include <simcheck/properties/search/registry/registry.hpp>
 #include <simcheck/properties/suites/time_warp/faulty_exchange.hpp>
 
 namespace simcheck::time_warp {
@@ -205,7 +206,7 @@ std::optional<Value> random_plan(std::uint64_t seed, int /*size*/) {
 }
 
 SIMCHECK_MODEL(TimeWarp, "time-warp")
-    .plans(random_plan)
+    .plans(simcheck::shrunk_by_fields(random_plan))
     .summary("The optimistic engine's workers, in any interleaving, against the sequential result");
 
 }  // namespace
