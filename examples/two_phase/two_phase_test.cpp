@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include <simcheck/properties/explore/explore.hpp>
-#include <simcheck/properties/search/plans.hpp>
+#include <simcheck/properties/search/registry/plans.hpp>
 
 namespace simcheck::detail {
 namespace {
@@ -9,8 +9,8 @@ namespace {
 explore::ExploreReport explore_two_phase(const std::vector<std::string>& settings,
                                          const char* bug = "",
                                          const explore::ExploreOptions& options = {}) {
-  const search::Model& model = search::model_named("two-phase");
-  return explore::explore(model, {model.name, bug, search::Plans(model, settings).standard()},
+  const registry::Model& model = registry::model_named("two-phase");
+  return explore::explore(model, {model.name, bug, registry::Plans(model, settings).standard()},
                           options);
 }
 
@@ -19,7 +19,7 @@ TEST(TwoPhase, HasTheStatesOfTheSpecification) {
   for (int managers = 1; managers <= 6; ++managers) {
     six *= 6;
     const explore::ExploreReport report = explore_two_phase({fmt::format("managers={}", managers)});
-    EXPECT_EQ(report.verdict, search::Verdict::passed);
+    EXPECT_EQ(report.verdict, verdict::Verdict::passed);
     EXPECT_EQ(report.states, six + (1U << (2 * managers)) + (1U << managers));
     EXPECT_TRUE(report.never_enabled.empty());
   }
@@ -33,7 +33,7 @@ TEST(TwoPhase, SymmetryLeavesOneStateForEachMultisetOfManagers) {
 }
 
 TEST(TwoPhase, EveryManagerSettlesOnEveryFairPath) {
-  EXPECT_EQ(explore_two_phase({"liveness=true"}).verdict, search::Verdict::passed);
+  EXPECT_EQ(explore_two_phase({"liveness=true"}).verdict, verdict::Verdict::passed);
   const explore::ExploreReport silent = explore_two_phase({"liveness=true"}, "silent-abort");
   EXPECT_EQ(silent.finding.value().failure().property, "all-settle");
 }
@@ -48,7 +48,7 @@ TEST(TwoPhase, EachPlantedBugHasItsShortestFailure) {
     EXPECT_EQ(explore_two_phase({}, bug.c_str(), {.symmetry = true}).finding.value().events(),
               length);
     EXPECT_EQ(explore_two_phase({}, bug.c_str(), {.partial_order = true}).verdict,
-              search::Verdict::failed);
+              verdict::Verdict::failed);
   }
 }
 

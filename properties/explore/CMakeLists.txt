@@ -1,2 +1,2 @@
 simcheck_library(explore PUBLIC simcheck::search simcheck::ranks)
-simcheck_tests(explore simcheck::explore simcheck::local_ranks)
+simcheck_tests(explore simcheck::explore simcheck::cluster simcheck::local_ranks)

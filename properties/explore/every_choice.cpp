@@ -11,19 +11,14 @@ namespace simcheck::detail::explore {
 void EveryChoice::set(const Outcome& outcome) {
   outcome_ = outcome;
   asked_ = 0;
-}
-
-void EveryChoice::note_clock(const model::StepResult& result) {
-  if (result.read_clock && asynchronous_) {
-    doubts_->insert(
-        "the model reads a clock, and in the asynchronous envelope not every time is tried");
-  }
+  fair_answers_.clear();
 }
 
 bool EveryChoice::carry() {
   constexpr std::uint16_t last_number = std::numeric_limits<std::uint16_t>::max();
   std::vector<Digit>& digits = outcome_.digits;
   asked_ = 0;
+  fair_answers_.clear();
   while (!digits.empty() && digits.back().position == digits.back().last) digits.pop_back();
   if (!digits.empty() && outcome_.number == last_number) {
     doubts_->insert(fmt::format(
@@ -65,7 +60,10 @@ std::int64_t EveryChoice::answer(const model::ChoiceRequest& request) {
   // The usual time rests on bookkeeping, so times go in plain order.
   const std::uint64_t first = is_time ? 0 : static_cast<std::uint64_t>(request.usual) - low;
   const std::uint64_t offset = position == 0 ? first : position - (position <= first ? 1 : 0);
-  return static_cast<std::int64_t>(low + offset);
+  const auto value = static_cast<std::int64_t>(low + offset);
+  if (request.fair)
+    fair_answers_.push_back({request.label.key(), value, request.low, request.high});
+  return value;
 }
 
 }  // namespace simcheck::detail::explore

@@ -9,6 +9,15 @@
 
 namespace simcheck::detail::explore {
 
+/// The answer that a fair choice got.
+struct FairAnswer {
+  std::uint64_t choice = 0;  // A hash of what tells it from other choices.
+  std::int64_t value = 0;
+  std::int64_t low = 0;
+  std::int64_t high = 0;
+  SIMCHECK_FIELDS(choice, value, low, high)
+};
+
 /// Counts through the outcomes of one action like an odometer, whose digits are the questions that
 /// the action asks. Later questions may depend on earlier answers. The first outcome is the usual.
 class EveryChoice final : public model::ChoiceSource {
@@ -31,13 +40,15 @@ class EveryChoice final : public model::ChoiceSource {
     asynchronous_ = model.time_frame().ignored;
   }
 
-  /// For after a step: doubts the search if the model read a clock whose times were not enumerated.
-  void note_clock(const model::StepResult& result);
+  void set_asynchronous(bool asynchronous) { asynchronous_ = asynchronous; }
 
   /// Moves on after the action has been applied. False once it is back at the first outcome.
   bool advance() { return !outcome_.digits.empty() && carry(); }
 
   [[nodiscard]] const Outcome& outcome() const { return outcome_; }
+
+  /// Those of the fair choices in the last application.
+  [[nodiscard]] const std::vector<FairAnswer>& fair_answers() const { return fair_answers_; }
 
   /// The next application of the action has this outcome.
   void set(const Outcome& outcome);
@@ -49,6 +60,7 @@ class EveryChoice final : public model::ChoiceSource {
 
   Outcome outcome_;
   std::size_t asked_ = 0;
+  std::vector<FairAnswer> fair_answers_;
   Word widest_label_;
   std::uint64_t widest_ = 0;
   bool asynchronous_ = false;

@@ -1,13 +1,12 @@
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 
-#include <simcheck/properties/explore/distributed/peers.hpp>
+#include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/properties/explore/problem.hpp>
-#include <simcheck/properties/explore/stateful/vetting.hpp>
-#include <simcheck/properties/explore/stateful/witness.hpp>
-#include <simcheck/properties/search/stopwatch.hpp>
+#include <simcheck/properties/ranks/ranks.hpp>
 
 namespace simcheck::detail::explore {
 namespace {
@@ -16,35 +15,50 @@ void refuse_if(bool unsuitable, const char* why) {
   if (unsuitable) throw base::UsageError(why);
 }
 
-ExploreOptions settled_options(const explorable::Explorable& model, ExploreOptions options) {
-  const bool saves_state = model.create_stepper != nullptr;
-  if (options.traversal == Traversal::automatic) {
-    options.traversal = saves_state && !options.preemptions ? Traversal::breadth : Traversal::rerun;
+void check_stateless_options(const explorable::Explorable& model, const ExploreOptions& options) {
+  refuse_if(options.exact, "--exact is for stored states, and this search stores none");
+  refuse_if(options.symmetry, "--symmetry is for stored states, and this search stores none");
+  refuse_if(options.partial_order && !model.reports_accesses,
+            "--partial-order needs a model that reports what its steps read and write");
+  refuse_if(options.partial_order && (options.preemptions || model.within_bounds != nullptr),
+            "--partial-order is unsound with --preemptions or `within_search_bounds`: the one "
+            "order of steps "
+            "that it keeps may be the one that exceeds the bound");
+}
+
+void check_stateful_options(const explorable::Explorable& model, const ExploreOptions& options) {
+  refuse_if(model.create_stepper == nullptr,
+            "this model has no field list, so it can only be explored with --search rerun");
+  refuse_if(options.preemptions.has_value(), "--preemptions needs --search rerun");
+  if (!options.partial_order) return;
+  if (model.create_own_stepper != nullptr) {
+    refuse_if(options.symmetry, "a cluster can have --partial-order or --symmetry, but not both");
+    return;
   }
+  refuse_if(
+      model.catalogue == nullptr,
+      "--partial-order needs a cluster, or a model with a catalogue of its actions' footprints");
+  refuse_if(model.within_bounds != nullptr,
+            "--partial-order is unsound with `within_search_bounds`: the one order of steps that "
+            "it keeps "
+            "may be the one that leaves the bounds");
+}
+
+void check_options(const registry::Model& model, const ExploreOptions& options) {
+  refuse_if(
+      model.type->isolated,
+      "each run of this model needs a process of its own, so it cannot be explored; use `check`");
   if (options.traversal == Traversal::rerun) {
-    refuse_if(options.exact, "--exact is for stored states, and this search stores none");
-    refuse_if(options.symmetry, "--symmetry is for stored states, and this search stores none");
-    refuse_if(options.partial_order && !model.reports_accesses,
-              "--partial-order needs a model that reports what its steps read and write");
-    refuse_if(options.partial_order && options.preemptions,
-              "--partial-order is unsound with --preemptions: the one order of steps that it keeps "
-              "may be the one that exceeds the bound");
+    check_stateless_options(model.explorable, options);
   } else {
-    refuse_if(!saves_state,
-              "this model has no field list, so it can only be explored with --search rerun");
-    refuse_if(options.preemptions.has_value(), "--preemptions needs --search rerun");
-    refuse_if(options.partial_order && model.catalogue == nullptr,
-              "--partial-order needs a model with a catalogue of its actions' footprints");
+    check_stateful_options(model.explorable, options);
   }
-  if (options.peers != nullptr) {
-    refuse_if(options.traversal != Traversal::breadth, "--mpi needs a breadth-first search");
-    refuse_if(options.exact,
-              "--mpi sends only fingerprints between ranks, so it cannot be --exact");
-    refuse_if(options.partial_order,
-              "--partial-order must know at once whether a state is new, which with --mpi only "
-              "another rank can tell");
-  }
-  return options;
+  if (options.peers == nullptr) return;
+  refuse_if(options.traversal != Traversal::breadth, "--mpi needs a breadth-first search");
+  refuse_if(options.exact, "--mpi sends only fingerprints between ranks, so it cannot be --exact");
+  refuse_if(options.partial_order,
+            "--partial-order must know at once whether a state is new, which with --mpi only "
+            "another rank can tell");
 }
 
 std::size_t ranks_on_this_machine(ranks::Ranks& ranks) {
@@ -53,106 +67,136 @@ std::size_t ranks_on_this_machine(ranks::Ranks& ranks) {
   return static_cast<std::size_t>(std::ranges::count(ranks.all_gather(name.data()), name.data()));
 }
 
-ExploreReport search_by_options(Problem& problem) {
-  if (problem.options.traversal == Traversal::rerun) return stateless::search_runs(problem);
-  stateful::ExactNames names;
-  problem.exact_names = &names;
-  stateful::vet_field_list(problem);
-  if (problem.options.symmetry) stateful::vet_symmetry(problem);
-  ExploreReport report = stateful::search_states(problem);
-  if (problem.options.traversal == Traversal::depth && report.verdict == search::Verdict::failed &&
-      !report.finding) {
-    // The path was too long for a record, and a shorter one is very likely.
-    problem.options.traversal = Traversal::breadth;
-    ExploreReport again = stateful::search_states(problem);
-    again.warnings = {report.warnings.front() + ", so it was sought again, breadth first"};
-    if (again.finding) report = std::move(again);
+/// Starts the model with every outcome of its start's choices, and notes in the problem those that
+/// lead to a state. Returns the record of the first that fails, if any does.
+std::optional<run::Record> list_starts(Problem& problem, Evidence& evidence) {
+  EveryChoice choices(evidence.doubts);
+  do {
+    run::Run run(
+        problem.type(), problem.setup,
+        problem.monitor().next_run(problem.setup, {.listing = true, .tally = &evidence.tally}));
+    run.start(&choices);
+    if (run.failure()) return run.take_record();
+    if (run.rejected()) continue;
+    evidence.read_clock = evidence.read_clock || run.last_result().read_clock;
+    problem.max_steps = std::max(problem.max_steps, run.instance()->max_steps());
+    if (problem.starts.empty() && problem.explorable().catalogue != nullptr) {
+      problem.explorable().catalogue(*run.instance(), problem.catalogue);
+    }
+    problem.starts.push_back(choices.outcome());
+  } while (choices.advance());
+  problem.unstated = evidence.tally.never_stated(PropertyKind::always);
+  for (const Word name : evidence.tally.never_stated(PropertyKind::at_end))
+    problem.unstated.push_back(name);
+  return std::nullopt;
+}
+
+ExploreReport search(Problem& problem) {
+  Evidence at_start;
+  ExploreReport report;
+  if (std::optional<run::Record> record = list_starts(problem, at_start)) {
+    report.verdict = verdict::Verdict::failed;
+    report.states = 1;
+    report.shortest = true;
+    report.finding = confirm(problem, std::move(*record));
+  } else if (!problem.starts.empty()) {
+    report = problem.options.traversal == Traversal::rerun ? stateless::search_runs(problem)
+                                                           : stateful::search_states(problem);
   }
-  report.reduced = problem.options.symmetry || problem.options.partial_order;
+  report.evidence.add(at_start);
   return report;
+}
+
+/// Adds the doubts that only the evidence as a whole can show.
+void complete_doubts(Evidence& evidence, const Problem& problem) {
+  if (evidence.read_clock && evidence.asynchronous) {
+    evidence.doubts.insert(
+        "the model reads a clock, and in the asynchronous envelope not every time is tried");
+  }
+  if (problem.monitor().model_started_threads()) {
+    evidence.doubts.insert(
+        "the model starts real threads, whose order of steps was not varied; see SIMCHECK_THREADS");
+  }
+}
+
+ExploreReport::Counted by_name(const model::Counts& counts) {
+  ExploreReport::Counted counted;
+  for (const auto& [name, count] : counts) counted[name.text()] = count;
+  return counted;
+}
+
+void note_never_enabled(ExploreReport& report, const Catalogue& catalogue) {
+  for (const Catalogue::Entry& entry : catalogue.entries()) {
+    const std::string name = entry.action.text();
+    if (!report.evidence.actions.contains(name)) report.never_enabled.push_back(name);
+  }
+  for (const auto& [kind, count] : report.faults) {
+    if (count == 0) report.never_enabled.push_back(kind);
+  }
 }
 
 void judge(ExploreReport& report, const Problem& problem) {
   Evidence& evidence = report.evidence;
-  if (report.verdict == search::Verdict::failed) return;
-  report.doubts.assign(evidence.doubts.begin(), evidence.doubts.end());
-  report.complete = report.doubts.empty();
+  report.faults = by_name(evidence.tally.faults);
+  report.sometimes = by_name(evidence.tally.properties_of(PropertyKind::sometimes));
+  if (report.verdict == verdict::Verdict::failed) return;
 
-  for (const auto& [name, count] : evidence.sometimes) {
-    if (count > 0) continue;
-    auto& notes = problem.options.allow_unreached ? report.warnings : report.doubts;
-    notes.push_back(fmt::format("sometimes {} was never reached", name));
+  complete_doubts(evidence, problem);
+  report.complete = evidence.doubts.empty() && evidence.out_of_bounds == 0;
+  note_never_enabled(report, problem.catalogue);
+  verdict::Coverage coverage{.unit = "state",
+                             .checked = report.states,
+                             .steps = report.transitions,
+                             .tally = evidence.tally,
+                             .doubts = {evidence.doubts.begin(), evidence.doubts.end()},
+                             .warnings = report.warnings};
+  if (problem.type().judges_end && evidence.endings == 0 && evidence.doubts.empty()) {
+    coverage.doubts.emplace_back("no run can end, so what must hold at the end was never checked");
   }
-  for (const Catalogue::Entry& entry : problem.catalogue.entries()) {
-    const std::string name = entry.action.text();
-    if (!evidence.actions.contains(name)) report.never_enabled.push_back(name);
-  }
-  for (const auto& [kind, count] : evidence.faults) {
-    if (count == 0) report.never_enabled.push_back(kind);
-  }
-  report.verdict = report.doubts.empty() ? search::Verdict::passed : search::Verdict::inconclusive;
+  verdict::Assessment assessment = verdict::judge(coverage, {problem.options.allow_unreached});
+  report.verdict = assessment.verdict;
+  report.doubts = std::move(assessment.doubts);
+  report.warnings = std::move(assessment.warnings);
+  report.assumptions.insert(report.assumptions.end(), assessment.assumptions.begin(),
+                            assessment.assumptions.end());
+  // A tally has its names in the order in which some thread met them.
+  for (auto* lines : {&report.doubts, &report.warnings, &report.assumptions})
+    std::ranges::sort(*lines);
 }
 
 }  // namespace
 
-void Evidence::add(const model::Tally& tally) {
-  for (const auto& [name, count] : tally.properties_of(PropertyKind::sometimes)) {
-    sometimes[name.text()] += count;
-  }
-  for (const auto& [kind, count] : tally.faults) faults[kind.text()] += count;
-  for (const auto& [name, count] : tally.gave_up) {
-    if (count > 0) doubts.insert(fmt::format("the property {} could not be decided", name.text()));
-  }
-}
-
 void Evidence::add(const Evidence& other) {
-  for (const auto& [name, count] : other.sometimes) sometimes[name] += count;
-  for (const auto& [kind, count] : other.faults) faults[kind] += count;
+  tally.add(other.tally);
   actions.insert(other.actions.begin(), other.actions.end());
   doubts.insert(other.doubts.begin(), other.doubts.end());
+  endings += other.endings;
+  out_of_bounds += other.out_of_bounds;
+  read_clock = read_clock || other.read_clock;
+  asynchronous = asynchronous || other.asynchronous;
 }
 
-std::string depth_doubt(const Problem& problem) {
-  const std::optional<std::uint64_t> asked = problem.options.max_depth;
-  if (asked && (*asked <= problem.max_steps || problem.options.traversal == Traversal::depth)) {
-    return fmt::format("there is more beyond --max-depth {}", *asked);
-  }
-  return fmt::format("there is more beyond the model's max_steps, {}", problem.max_steps);
+Traversal traversal_for(const registry::Model& model, const ExploreOptions& options) {
+  if (options.traversal != Traversal::automatic) return options.traversal;
+  const bool saves_state = model.explorable.create_stepper != nullptr;
+  return saves_state && !options.preemptions ? Traversal::breadth : Traversal::rerun;
 }
 
-ExploreReport explore(const search::Model& model, const run::Setup& setup,
+ExploreReport explore(const registry::Model& model, const run::Setup& setup,
                       const ExploreOptions& options) {
-  const search::Stopwatch stopwatch;
+  Problem problem{&model, setup, options};
   // A scripted fault is one of many orders; what is left is the budget to take it at any time.
-  Problem problem{&model,
-                  {setup.model, setup.bug, model.type->drop_script(setup.plan)},
-                  settled_options(model.explorable, options)};
+  problem.setup.plan = model.type->drop_script(setup.plan);
+  problem.options.traversal = traversal_for(model, options);
+  check_options(model, problem.options);
+  Monitor unwatched;
+  if (options.monitor == nullptr) problem.options.monitor = &unwatched;
   if (options.peers != nullptr) problem.neighbours = ranks_on_this_machine(*options.peers);
 
-  model::Tally tally;
-  std::optional<run::Run> start(std::in_place, *model.type, problem.setup,
-                                run::RunOptions{.listing = true, .tally = &tally});
-  start->start();
-  ExploreReport report;
-  if (start->failure()) {
-    run::Record record = start->take_record();
-    start.reset();
-    report.verdict = search::Verdict::failed;
-    report.states = 1;
-    report.shortest = true;
-    report.finding = stateful::confirm(*model.type, std::move(record));
-  } else {
-    model::Instance& instance = *start->instance();
-    problem.max_steps = instance.max_steps();
-    if (model.explorable.catalogue != nullptr)
-      model.explorable.catalogue(instance, problem.catalogue);
-    start.reset();  // A model that wraps a library may allow only one of itself at a time.
-    report = search_by_options(problem);
-    report.evidence.add(tally);
-  }
+  ExploreReport report = search(problem);
   report.traversal = problem.options.traversal;
   judge(report, problem);
-  report.seconds = stopwatch.seconds();
+  report.seconds = problem.stopwatch.seconds();
   if (report.finding) report.finding->seconds_to_find = report.seconds;
   return report;
 }

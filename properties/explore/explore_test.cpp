@@ -4,8 +4,9 @@
 #include <memory>
 
 #include <simcheck/core/codec/formats.hpp>
+#include <simcheck/properties/explore/distributed/trap.hpp>
 #include <simcheck/properties/explore/explore.hpp>
-#include <simcheck/properties/explore/trap.hpp>
+#include <simcheck/properties/explore/supervisor.hpp>
 #include <simcheck/properties/ranks/local_ranks.hpp>
 #include <simcheck/simcheck.hpp>
 
@@ -156,13 +157,15 @@ class Threads {
 
 SIMCHECK_MODEL(Threads, "threads");
 
-ExploreReport solve(Puzzle puzzle, int size, const ExploreOptions& options = {}) {
-  return explore(search::model_named("puzzles"),
+ExploreReport solve(Puzzle puzzle, int size, ExploreOptions options = {}) {
+  options.audited = true;
+  options.vetting = 1000;
+  return explore(registry::model_named("puzzles"),
                  {"puzzles", "", to_value(Puzzles::Plan{puzzle, size})}, options);
 }
 
 ExploreReport interleave(Threads::Plan plan, const ExploreOptions& options = {}) {
-  return explore(search::model_named("threads"), {"threads", "", to_value(plan)}, options);
+  return explore(registry::model_named("threads"), {"threads", "", to_value(plan)}, options);
 }
 
 std::string refusal(Puzzle puzzle, const ExploreOptions& options) {
@@ -177,13 +180,13 @@ std::string refusal(Puzzle puzzle, const ExploreOptions& options) {
 /// What the finding's record does after a trip through its text.
 run::Outcome replayed(const ExploreReport& report) {
   const run::Record record = codec::read_record(codec::write_record(report.finding.value().record));
-  return run::replay(*search::model_named(record.setup.model).type, record);
+  return run::replay(*registry::model_named(record.setup.model).type, record);
 }
 
 TEST(Explore, CountsAGridOnAnyNumberOfThreads) {
   for (const unsigned jobs : {1, 2, 5}) {
     const ExploreReport report = solve(Puzzle::grid, 39, {.jobs = jobs, .exact = jobs == 2});
-    EXPECT_EQ(report.verdict, search::Verdict::passed);
+    EXPECT_EQ(report.verdict, verdict::Verdict::passed);
     EXPECT_EQ(report.states, 40U * 40 * 40);
     EXPECT_EQ(report.transitions, 3U * 39 * 40 * 40);
     EXPECT_EQ(report.depth, 3U * 39);
@@ -210,7 +213,7 @@ TEST(Explore, RebuildsARecordAcrossRanks) {
     EXPECT_EQ(solve(Puzzle::grid, 39, {.jobs = 2, .peers = &ranks}).states, 40U * 40 * 40);
     EXPECT_GT(ranks.traffic().bytes, 8U * 40 * 40 * 40 / 10);  // Every rank had work.
     const ExploreReport report = solve(Puzzle::far_corner, 30, {.jobs = 1, .peers = &ranks});
-    EXPECT_EQ(report.verdict, search::Verdict::failed);
+    EXPECT_EQ(report.verdict, verdict::Verdict::failed);
     if (ranks.is_first()) {
       EXPECT_EQ(replayed(report).events, 90U);
     }
@@ -236,12 +239,27 @@ TEST(Explore, NoPassWhenARankDies) {
 
 TEST(Explore, ExceptionsAndCrashesAreFindings) {
   EXPECT_EQ(replayed(solve(Puzzle::throws, 3)).record.failure.value().message, "cornered");
-  const CrashTraps traps;
-  for (const Traversal traversal : {Traversal::breadth, Traversal::depth, Traversal::rerun}) {
+  const distributed::CrashTraps traps;
+  for (const Traversal traversal : {Traversal::breadth, Traversal::depth}) {
     const ExploreReport report = solve(Puzzle::aborts, 15, {.traversal = traversal, .jobs = 1});
     EXPECT_EQ(report.finding.value().failure().property, "crash");
     EXPECT_EQ(report.finding->events(), 45U);
   }
+}
+
+TEST(Explore, ASupervisorFindsTheSameShortestCrashOnAnyNumberOfThreads) {
+  const run::Setup setup{"puzzles", "", to_value(Puzzles::Plan{Puzzle::aborts, 20})};
+  const auto crash = [&setup](ExploreOptions options) {
+    options.vetting = 100;
+    return explore_in_worker(registry::model_named("puzzles"), setup, options).report;
+  };
+  const ExploreReport alone = crash({.jobs = 1});
+  EXPECT_EQ(alone.finding.value().failure().property, "crash");
+  EXPECT_EQ(alone.finding->events(), 60U);
+  EXPECT_TRUE(alone.shortest);
+  EXPECT_EQ(codec::write_record(crash({.jobs = 3}).finding.value().record),
+            codec::write_record(alone.finding->record));
+  EXPECT_EQ(crash({.traversal = Traversal::rerun}).finding.value().events(), 60U);
 }
 
 TEST(Explore, ACycleThatMissesTheGoalIsALassoThatReplays) {
@@ -253,8 +271,14 @@ TEST(Explore, ACycleThatMissesTheGoalIsALassoThatReplays) {
       EXPECT_EQ(outcome.events, 2U);
     }
   }
-  EXPECT_EQ(solve(Puzzle::escapes, 0).verdict, search::Verdict::passed);
-  EXPECT_EQ(solve(Puzzle::toggles, 0, {.max_depth = 0}).verdict, search::Verdict::inconclusive);
+  EXPECT_EQ(solve(Puzzle::escapes, 0).verdict, verdict::Verdict::passed);
+  EXPECT_EQ(solve(Puzzle::toggles, 0, {.max_depth = 0}).verdict, verdict::Verdict::inconclusive);
+}
+
+TEST(Explore, ExactModeKeepsCollidingStatesApartInCycles) {
+  const ExploreOptions colliding{.exact = true, .fingerprint_bits = 1};
+  EXPECT_EQ(replayed(solve(Puzzle::flickers, 0, colliding)).events, 2U);
+  EXPECT_EQ(solve(Puzzle::escapes, 0, colliding).verdict, verdict::Verdict::passed);
 }
 
 TEST(Explore, UnsoundCombinationsAreRefused) {
@@ -292,7 +316,7 @@ TEST(Explore, LimitsMakeItInconclusive) {
   const auto doubts = [](Puzzle puzzle, int size, const ExploreOptions& options) {
     const ExploreReport report = solve(puzzle, size, options);
     EXPECT_EQ(report.verdict,
-              report.doubts.empty() ? search::Verdict::passed : search::Verdict::inconclusive);
+              report.doubts.empty() ? verdict::Verdict::passed : verdict::Verdict::inconclusive);
     EXPECT_EQ(report.complete, report.doubts.empty());
     return report.doubts;
   };
@@ -315,14 +339,14 @@ TEST(Explore, BoundedTimesAreAllTried) {
 TEST(Explore, ADepthFirstPathTooLongForARecordIsStillAFailure) {
   const ExploreReport report =
       solve(Puzzle::far_corner, 340, {.traversal = Traversal::depth, .max_states = 5000});
-  EXPECT_EQ(report.verdict, search::Verdict::failed);
+  EXPECT_EQ(report.verdict, verdict::Verdict::failed);
   EXPECT_THAT(report.warnings, Contains(HasSubstr("corner fails after 1020 steps")));
 }
 
 TEST(Rerun, TriesEveryOrderOrOnlyThoseThatDiffer) {
   EXPECT_EQ(interleave({}, {.dynamic_reduction = false}).runs, 90U);  // 6! / (2! 2! 2!)
   const ExploreReport reduced = interleave({});
-  EXPECT_EQ(reduced.verdict, search::Verdict::passed);
+  EXPECT_EQ(reduced.verdict, verdict::Verdict::passed);
   EXPECT_EQ(reduced.runs, 1U);
 }
 
@@ -331,7 +355,7 @@ TEST(Rerun, FindsTheShortestRaceWithinABoundOnPreemptions) {
   EXPECT_TRUE(report.shortest);
   EXPECT_EQ(replayed(report).events, 4U);
   EXPECT_EQ(interleave({.sharing = true}, {.preemptions = 0}).verdict,
-            search::Verdict::inconclusive);
+            verdict::Verdict::inconclusive);
   EXPECT_EQ(interleave({.sharing = true}, {.preemptions = 1}).finding.value().preemptions(), 1U);
 }
 

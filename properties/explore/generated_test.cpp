@@ -264,17 +264,20 @@ struct Case {
   explicit Case(std::uint64_t number) : seed(number), program(number), naive(program) {
     if (!usable()) return;
     lasso = !naive.shortest && naive.starves();
-    verdict = naive.rare ? search::Verdict::passed : search::Verdict::inconclusive;
-    if (naive.shortest || lasso) verdict = search::Verdict::failed;
+    verdict = naive.rare && naive.transitions > 0 ? verdict::Verdict::passed
+                                                  : verdict::Verdict::inconclusive;
+    if (naive.shortest || lasso) verdict = verdict::Verdict::failed;
   }
 
   [[nodiscard]] bool usable() const { return naive.states.size() < Naive::too_many; }
 
-  [[nodiscard]] ExploreReport explored(const ExploreOptions& options) const {
+  [[nodiscard]] ExploreReport explored(ExploreOptions options) const {
+    options.vetting = 50;  // The field list is right, and there are thousands of searches.
+    options.audited = true;
     const run::Setup setup{"generated", "", to_value(Generated::Plan{seed})};
-    ExploreReport report = explore(search::model_named("generated"), setup, options);
+    ExploreReport report = explore(registry::model_named("generated"), setup, options);
     EXPECT_EQ(report.verdict, verdict);
-    EXPECT_EQ(report.complete, verdict != search::Verdict::failed);
+    EXPECT_EQ(report.complete, verdict != verdict::Verdict::failed);
     if (report.finding) {
       EXPECT_FALSE(report.finding->nondeterministic);
       EXPECT_EQ(report.finding->record.loop.has_value(), lasso);
@@ -293,7 +296,7 @@ struct Case {
   Program program;
   Naive naive;
   bool lasso = false;
-  search::Verdict verdict = search::Verdict::passed;
+  verdict::Verdict verdict = verdict::Verdict::passed;
 };
 
 /// SIMCHECK_GENERATED_MODELS asks for a longer trial.
@@ -308,7 +311,7 @@ void for_each_case(std::uint64_t count, const Visit& visit) {
 
 TEST(GeneratedModels, StoredStatesAgreeWithANaiveSearch) {
   int lassos = 0;
-  std::map<search::Verdict, int> verdicts;
+  std::map<verdict::Verdict, int> verdicts;
   for_each_case(250, [&](const Case& model) {
     const ExploreReport alone = model.explored({.jobs = 1});
     EXPECT_EQ(alone.shortest, model.naive.shortest.has_value());
@@ -367,7 +370,7 @@ TEST(GeneratedModels, ThreeRanksAgreeWithANaiveSearch) {
       if (!model.usable()) continue;
       const ExploreReport report = model.explored({.jobs = 1, .peers = &ranks});
       EXPECT_EQ(report.finding.has_value(),
-                model.verdict == search::Verdict::failed && ranks.is_first());
+                model.verdict == verdict::Verdict::failed && ranks.is_first());
     }
   });
 }

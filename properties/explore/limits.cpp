@@ -6,7 +6,6 @@
 #include <optional>
 
 #include <simcheck/properties/explore/limits.hpp>
-#include <simcheck/properties/search/interrupt.hpp>
 
 namespace simcheck::detail::explore {
 namespace {
@@ -42,12 +41,13 @@ std::uint64_t control_group_bytes() {
 }  // namespace
 
 Limits::Limits(const Problem& problem)
-    : options_(&problem.options), neighbours_(problem.neighbours) {}
+    : problem_(&problem), options_(&problem.options), neighbours_(problem.neighbours) {}
 
 Limit Limits::reached(std::uint64_t growth, std::uint64_t later) {
+  // Reading the status files takes some 50 microseconds, so this keeps it under 1% of the time.
   constexpr double interval = 0.01;
   constexpr std::uint64_t large_growth = std::uint64_t{1} << 20;
-  if (search::interrupted()) return Limit::interrupt;
+  if (problem_->monitor().should_stop()) return Limit::interrupt;
   if (out_of_time()) return Limit::time;
   if (seconds() < last_look_ + interval && growth < large_growth) return Limit::none;
   last_look_ = seconds();
@@ -65,8 +65,8 @@ Limit Limits::reached(std::uint64_t growth, std::uint64_t later) {
 }
 
 void Limits::show(Progress progress) {
-  if (!options_->progress) return;
   progress.seconds = seconds();
+  if (!options_->progress) return;
   if (progress.seconds < next_progress_) return;
   next_progress_ = progress.seconds + 0.5;
   options_->progress(progress);

@@ -4,7 +4,7 @@
 #include <string>
 
 #include <simcheck/properties/explore/problem.hpp>
-#include <simcheck/properties/search/stopwatch.hpp>
+#include <simcheck/properties/search/process/stopwatch.hpp>
 
 namespace simcheck::detail::explore {
 
@@ -16,7 +16,7 @@ class Limits {
  public:
   explicit Limits(const Problem& problem);
 
-  [[nodiscard]] double seconds() const { return stopwatch_.seconds(); }
+  [[nodiscard]] double seconds() const { return problem_->stopwatch.seconds(); }
 
   /// Any thread may ask.
   [[nodiscard]] bool out_of_time() const {
@@ -33,9 +33,10 @@ class Limits {
   [[nodiscard]] std::string explain(Limit limit) const;
 
  private:
+  const Problem* problem_;
   const ExploreOptions* options_;
   std::uint64_t neighbours_;
-  search::Stopwatch stopwatch_;
+
   std::uint64_t container_bytes_ = 0;  // What the control group allows; 0 until it has been read.
   double last_look_ = 0;
   double next_progress_ = 0.5;

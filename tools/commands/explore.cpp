@@ -1,15 +1,13 @@
 #include <fmt/ranges.h>
 
 #include <simcheck/core/kernel/base/errors.hpp>
-#include <simcheck/properties/explore/explore.hpp>
-#include <simcheck/properties/explore/trap.hpp>
-#include <simcheck/properties/ranks/ranks.hpp>
-#include <simcheck/properties/search/corpus.hpp>
-#include <simcheck/properties/search/crash.hpp>
-#include <simcheck/properties/search/fork_server.hpp>
-#include <simcheck/properties/search/interrupt.hpp>
-#include <simcheck/properties/search/investigation.hpp>
-#include <simcheck/properties/search/plans.hpp>
+#include <simcheck/properties/explore/supervisor.hpp>
+#include <simcheck/properties/search/campaign/investigation.hpp>
+#include <simcheck/properties/search/corpus/corpus.hpp>
+#include <simcheck/properties/search/process/crash.hpp>
+#include <simcheck/properties/search/process/fork_server.hpp>
+#include <simcheck/properties/search/process/interrupt.hpp>
+#include <simcheck/properties/search/registry/plans.hpp>
 #include <simcheck/tools/commands/report.hpp>
 #include <simcheck/tools/commands/sizes.hpp>
 
@@ -34,8 +32,10 @@ std::string method_text(const explore::ExploreReport& report,
   }
   std::string text = fmt::format("{} first", traversal_name(report.traversal));
   if (options.symmetry) text += ", up to symmetry";
-  if (options.partial_order) text += ", with partial-order reduction";
-  if (!report.collision_odds) return text + ", on whole states";
+  if (report.absolute_time) text += ", with absolute times, since the model reads the clock";
+  if (options.partial_order && report.reduced) text += ", with partial-order reduction";
+  if (options.exact) return text + ", on whole states";
+  if (!report.collision_odds) return text;
   return text + fmt::format("; the odds that two states shared a fingerprint are {:.1e}",
                             *report.collision_odds);
 }
@@ -43,15 +43,17 @@ std::string method_text(const explore::ExploreReport& report,
 std::string exploration_text(const std::string& model, const explore::ExploreReport& report,
                              const explore::ExploreOptions& options, const Output& output) {
   std::string text =
-      report.finding ? search::describe(*report.finding, output.wording()) + '\n' : "";
-  text += fmt::format("{}: {} after {}{} states and {} transitions, to depth {}, in {:.2f} s\n",
-                      fields::printable(model), search::name_of(report.verdict),
-                      report.complete ? "all " : "", report.states, report.transitions,
-                      report.depth, report.seconds);
+      report.finding ? verdict::describe(*report.finding, output.wording()) + '\n' : "";
+  const std::uint64_t out_of_bounds = report.evidence.out_of_bounds;
+  const bool is_bounded = out_of_bounds > 0 && !report.finding;
+  text += fmt::format("{}: {}{} after {}{} states and {} transitions, to depth {}, in {:.2f} s\n",
+                      fields::printable(model), verdict::name_of(report.verdict),
+                      is_bounded ? " within its bounds" : "", report.complete ? "all " : "",
+                      report.states, report.transitions, report.depth, report.seconds);
   const auto add_line = [&text](std::string_view label, const std::string& line) {
-    if (!line.empty()) text += fmt::format("  {}: {}\n", label, fields::printable(line));
+    text += verdict::summary_line(label, line);
   };
-  const auto met = [](const explore::Evidence::Counted& counts) {
+  const auto met = [](const explore::ExploreReport::Counted& counts) {
     std::vector<std::string> names;
     for (const auto& [name, count] : counts) {
       if (count > 0) names.push_back(name);
@@ -60,13 +62,19 @@ std::string exploration_text(const std::string& model, const explore::ExploreRep
   };
   add_line("search", method_text(report, options));
   if (report.shortest) add_line("shortest", "nothing fails in fewer steps");
-  add_line("faults", met(report.evidence.faults));
-  add_line("reached", met(report.evidence.sometimes));
+  if (is_bounded) {
+    add_line("bounds",
+             fmt::format("the search did not go on from {} where `within_search_bounds` is false",
+                         verdict::counted(out_of_bounds, "state")));
+  }
+  add_line("faults", met(report.faults));
+  add_line("reached", met(report.sometimes));
   add_line(report.complete ? "never enabled" : "not enabled so far",
            fmt::to_string(fmt::join(report.never_enabled, ", ")));
-  if (report.verdict == search::Verdict::inconclusive && report.frontier > 0) {
+  if (report.verdict == verdict::Verdict::inconclusive && report.frontier > 0) {
     add_line("frontier", fmt::format("{} states were left to expand", report.frontier));
   }
+  for (const std::string& assumption : report.assumptions) add_line("assumed", assumption);
   for (const std::string& warning : report.warnings) add_line("warning", warning);
   for (const std::string& doubt : report.doubts) add_line("inconclusive", doubt);
   return text;
@@ -76,7 +84,7 @@ Json exploration_json(const std::string& model, const explore::ExploreReport& re
                       const Output& output) {
   Json json;
   json["model"] = model;
-  json["verdict"] = search::name_of(report.verdict);
+  json["verdict"] = verdict::name_of(report.verdict);
   json["complete"] = report.complete;
   json["states"] = report.states;
   json["transitions"] = report.transitions;
@@ -90,11 +98,12 @@ Json exploration_json(const std::string& model, const explore::ExploreReport& re
   json["frontier"] = report.frontier;
   if (report.traversal == explore::Traversal::rerun) json["runs"] = report.runs;
   if (report.collision_odds) json["collision_odds"] = *report.collision_odds;
-  json["faults"] = report.evidence.faults;
-  json["sometimes"] = report.evidence.sometimes;
+  json["out_of_bounds"] = report.evidence.out_of_bounds;
+  json["absolute_time"] = report.absolute_time;
+  json["faults"] = report.faults;
+  json["sometimes"] = report.sometimes;
   json["never_enabled"] = report.never_enabled;
-  json["doubts"] = report.doubts;
-  json["warnings"] = report.warnings;
+  add_assessment(json, {report.verdict, report.doubts, report.warnings, report.assumptions});
   return json;
 }
 
@@ -110,8 +119,9 @@ class ExploreCommand final : public Command {
     arguments.number("--jobs", options_.jobs, {1, most_jobs}, "Threads; by default, all cores");
     arguments.flag("--exact", options_.exact, "Keep whole states, not fingerprints");
     arguments.flag("--symmetry", options_.symmetry, "Count states alike up to renaming of nodes");
-    arguments.flag("--partial-order", options_.partial_order,
-                   "Skip orders of steps that cannot matter, going by the actions' footprints");
+    arguments.flag(
+        "--partial-order", options_.partial_order,
+        "Skip orders of steps that cannot matter, in a cluster or by a catalogue's footprints");
     arguments.flag("--every-order", every_order_, "Rerun without partial-order reduction");
     arguments.number("--preemptions", options_.preemptions, {}, "Rerun with at most this many");
     arguments.number("--max-states", options_.max_states, {1}, "Stop after this many states");
@@ -125,6 +135,10 @@ class ExploreCommand final : public Command {
     arguments.flag("--mpi", mpi_, "Share the states among the ranks of mpirun");
     arguments.text("--corpus", "DIR", corpus_,
                    "Keep records under DIR/records/MODEL; by default, corpus");
+    arguments.flag("--no-shrink", no_shrink_,
+                   "Keep a failure that may not be shortest as it was found");
+    arguments.seconds("--shrink-time", shrink_seconds_, "Shrink a failure for at most this long");
+    arguments.seconds("--hang-time", hang_time_, "Count a step as a hang after this long");
     output_.declare(arguments);
     junit_.declare(arguments);
   }
@@ -133,26 +147,27 @@ class ExploreCommand final : public Command {
     if (every_order_ && options_.partial_order) {
       throw base::UsageError("--every-order and --partial-order contradict each other");
     }
-    const search::Model& model = search::model_named(name_);
-    const run::Setup setup{model.name, search::bug_named(model, bug_),
-                           search::Plans(model, settings_).standard()};
+    const registry::Model& model = registry::model_named(name_);
+    const run::Setup setup{model.name, registry::bug_named(model, bug_),
+                           registry::Plans(model, settings_).standard()};
     junit_.require_new();
-    search::ForkServer server;
-    ranks::Ranks ranks = mpi_ ? ranks::Ranks::join() : ranks::Ranks();
-    search::catch_interrupts();
+    process::ForkServer server;
+    process::catch_interrupts();
 
-    explore::ExploreReport report = search(model, setup, ranks);
-    const std::uint64_t sent = ranks.sum(ranks.traffic().bytes);
-    const std::uint64_t messages = ranks.sum(ranks.traffic().messages);
-    if (!ranks.is_first()) return Exit::passed;
+    explore::SupervisedReport result = search(model, setup);
+    if (result.rank != 0) return Exit::passed;
+    explore::ExploreReport& report = result.report;
     if (report.finding) {
       finish(*report.finding, report, server);
-      keep(*report.finding, corpus_, report.warnings);
+      corpus::keep(*report.finding, corpus_, report.warnings);
     }
 
     const std::string text = exploration_text(model.name, report, options_, output_);
     Json json = exploration_json(model.name, report, output_);
-    if (mpi_) json["mpi"] = {{"ranks", ranks.size()}, {"bytes", sent}, {"messages", messages}};
+    if (mpi_)
+      json["mpi"] = {{"ranks", result.ranks},
+                     {"bytes", result.bytes_sent},
+                     {"messages", result.messages_sent}};
     output_.json ? print_json(json) : print(text);
     std::fflush(stdout);
     const std::string reason = report.finding ? report.finding->failure().property
@@ -163,35 +178,32 @@ class ExploreCommand final : public Command {
   }
 
  private:
-  explore::ExploreReport search(const search::Model& model, const run::Setup& setup,
-                                ranks::Ranks& ranks) {
-    const explore::CrashTraps traps;
+  explore::SupervisedReport search(const registry::Model& model, const run::Setup& setup) {
     ProgressLine line;
     explore::ExploreOptions options = options_;
     options.dynamic_reduction = !every_order_;
-    if (mpi_) options.peers = &ranks;
-    if (ranks.is_first()) {
-      options.progress = [&line](const explore::Progress& progress) {
-        line.show(progress_text(progress));
-      };
-    }
-    return explore::explore(model, setup, options);
+    options.progress = [&line](const explore::Progress& progress) {
+      line.show(progress_text(progress));
+    };
+    return explore::explore_in_worker(model, setup, options,
+                                      {process::Timeout{hang_time_.value_or(10)}, mpi_});
   }
 
-  /// A crash is named by a worker that dies of it, and a path that may be roundabout is shrunk.
-  void finish(search::Finding& finding, const explore::ExploreReport& report,
-              search::ForkServer& server) const {
-    const bool crashed = finding.failure().property == search::crash_property;
-    if (finding.nondeterministic || (report.shortest && !crashed)) return;
-    search::Sandbox sandbox(server);
+  /// Confirms a finding in a new process, and shrinks it unless it is known to be shortest.
+  void finish(verdict::Finding& finding, const explore::ExploreReport& report,
+              process::ForkServer& server) const {
+    if (finding.nondeterministic) return;
+    campaign::Sandbox sandbox(server, process::Timeout{hang_time_.value_or(10)});
     run::Record record = finding.record;
-    if (crashed) {
+    if (record.failure->property == process::crash_property) {
+      // A rank of MPI only knows that there was some fatal signal.
       const std::optional<model::Failure> named = sandbox.replay({record}).record.failure;
       if (named) record.failure = named;
     }
-    search::Finding better =
-        search::investigate(sandbox, record, {.settings = settings_, .shrink = !report.shortest})
-            .finding;
+    campaign::InvestigationOptions options{.settings = settings_,
+                                           .shrink = !report.shortest && !no_shrink_};
+    options.shrink_seconds = shrink_seconds_.value_or(options.shrink_seconds);
+    verdict::Finding better = campaign::investigate(sandbox, record, options).finding;
     better.minimal = better.minimal || report.shortest;
     better.original_events = finding.original_events;
     better.seconds_to_find = finding.seconds_to_find;
@@ -205,6 +217,9 @@ class ExploreCommand final : public Command {
   explore::ExploreOptions options_;
   bool every_order_ = false;
   bool mpi_ = false;
+  bool no_shrink_ = false;
+  std::optional<double> shrink_seconds_;
+  std::optional<double> hang_time_;
   Output output_;
   JunitFile junit_;
 };

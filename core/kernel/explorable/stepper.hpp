@@ -1,156 +1,110 @@
 #pragma once
 
-#include <array>
-#include <cstring>
+#include <cstdint>
+#include <functional>
 #include <memory>
 
-#include <simcheck/core/kernel/explorable/catalogue.hpp>
+#include <simcheck/core/kernel/explorable/identity_writer.hpp>
 #include <simcheck/core/kernel/explorable/token_stream.hpp>
-#include <simcheck/core/kernel/fields/pack.hpp>
 #include <simcheck/core/kernel/model/typed_instance.hpp>
 
-// What the model checker needs of a model's type. Every registered model compiles this, so it holds
-// one step and no search. It gives meaning to two more optional members of a model:
-//
-//     void catalogue(Catalogue&) const;               all its actions, perhaps with footprints
-//     static constexpr bool reports_accesses = true;  its steps call `reads` and `writes` soundly
 namespace simcheck::detail::explorable {
 
-/// Puts a live model into any packed state, and tries steps from there.
+/// What a stepper throws when a model turns out not to fit its way of keeping states.
+struct Unsuitable {
+  const char* reason;  // Says what the model does, as in "it reads a clock".
+};
+
+/// Whatever the steppers of one search's threads keep in common.
+class SharedByThreads {
+ public:
+  SharedByThreads() = default;
+  SharedByThreads(const SharedByThreads&) = delete;
+  SharedByThreads& operator=(const SharedByThreads&) = delete;
+  virtual ~SharedByThreads() = default;
+};
+
+/// All that is pointed to must outlive the stepper.
+struct StepperSetup {
+  const model::ModelType* type = nullptr;
+  model::Instance* instance = nullptr;     // It has started, and the stepper begins in its state.
+  model::ChoiceSource* choices = nullptr;  // The one behind every Step that the stepper is given.
+  std::unique_ptr<SharedByThreads>* shared = nullptr;  // The first stepper may fill it.
+  bool (*within_bounds)(model::Instance&) = nullptr;   // Null if the model has no bound.
+
+  bool absolute_time = false;  // States that differ only in the time are different states.
+
+  bool reduces = false;  // It may leave out steps that lead to no new failure.
+  bool breadth_first = false;
+};
+
+/// What a search must know of a state beside its actions.
+struct Outlook {
+  bool idle = false;  // A run can end here.
+  bool within_bounds = true;
+  bool asynchronous = false;
+};
+
+/// Goes to any packed state of a model, and tries steps from there.
+///
+/// The *entered* state is the one that was last given to `enter`. The *current* state is the one
+/// that the last step from there led to.
 class Stepper {
  public:
+  using TallySink = std::function<void(const model::Tally& tally, std::uint64_t times)>;
+
   Stepper() = default;
   Stepper(const Stepper&) = delete;
   Stepper& operator=(const Stepper&) = delete;
   virtual ~Stepper() = default;
 
+  // These are about the current state.
+
   virtual void pack(fields::Packer& packer) const = 0;
-  virtual void outline(TokenStream& outline) const = 0;
+  /// Restarts the writer first.
+  virtual void identify(IdentityWriter& writer) const = 0;
+  /// Only a stepper that keeps whole states has this.
+  virtual void tokenise(TokenStream& /*tokens*/) const { throw Unsuitable{"of --symmetry"}; }
   /// Never `unchanged`. It need not be the instance's own fingerprint, which records depend on.
   [[nodiscard]] virtual std::uint64_t fingerprint() const = 0;
+  /// Puts the instance into that state, for the caller to look at or to change.
+  virtual void update_instance() {}
 
   /// The bytes must last until the next `enter`.
   virtual void enter(fields::Unpacker& unpacker) = 0;
-  /// Back to the state that was last entered.
+  /// Lists the actions of the state that has just been entered.
+  virtual Outlook survey(Actions& enabled) = 0;
+  /// Makes the entered state the current one.
   virtual void rewind() = 0;
 
-  /// Rewinds, applies the action and checks the properties. Returns the new state's fingerprint,
-  /// or `unchanged`, unchecked, if it is plain that the action did nothing.
+  /// Applies a listed action to the entered state, and checks the properties. Returns the new
+  /// state's fingerprint, or `unchanged` if it is plain that the step leads nowhere new. The
+  /// actions of a state must be tried in the order in which they were listed.
   virtual std::uint64_t try_step(const Action& action, Step& step) = 0;
 
+  /// Hands over what steps have counted elsewhere than in the tally of their Step.
+  virtual void add_tallies(const TallySink& /*add*/) {}
+
   static constexpr std::uint64_t unchanged = 0;
-};
 
-template <class M>
-class TypedStepper final : public Stepper {
- public:
-  explicit TypedStepper(model::Instance& instance)
-      : instance_(static_cast<model::TypedInstance<M>*>(&instance)) {}
-
-  void pack(fields::Packer& packer) const override {
-    if constexpr (model::SavesText<M>) {
-      packer.text(model().save());
-    } else {
-      fields::pack(packer, model());
-    }
-  }
-
-  void outline(TokenStream& outline) const override {
-    outline.restart(model::time_frame_of(model()));
-    if constexpr (model::ListsState<M>) {
-      fields::identify(outline, model());
-    } else {
-      fields::identify(outline, model().save());
-    }
-  }
-
-  [[nodiscard]] std::uint64_t fingerprint() const override {
-    const fields::TimeFrame frame = model::time_frame_of(model());
-    std::uint64_t hash = 0;
-    if constexpr (is_plain && model::ListsState<M>) {
-      hash = fields::fingerprint_in_pairs(model(), frame);
-    } else {
-      hash = instance_->fingerprint(frame);
-    }
+ protected:
+  static constexpr std::uint64_t never_unchanged(std::uint64_t hash) {
     return hash != unchanged ? hash : 1;
   }
-
-  void enter(fields::Unpacker& unpacker) override {
-    entered_ = unpacker.position();
-    unpack(unpacker);
-    if constexpr (is_plain) std::memcpy(image_.data(), &model(), sizeof(M));
-  }
-
-  void rewind() override {
-    if constexpr (is_plain) {
-      std::memcpy(static_cast<void*>(&model()), image_.data(), sizeof(M));
-    } else if (moved_on_) {
-      fields::Unpacker unpacker(entered_);
-      unpack(unpacker);
-    }
-    moved_on_ = true;  // The caller is about to change it.
-  }
-
-  std::uint64_t try_step(const Action& action, Step& step) override {
-    rewind();
-    model().apply(action, step);
-    if constexpr (is_plain) {
-      if (std::memcmp(image_.data(), &model(), sizeof(M)) == 0) return unchanged;  // NOLINT
-    }
-    if (!step.failed()) model::check_model(model(), step);
-    return fingerprint();
-  }
-
- private:
-  /// Small enough that copying its bytes beats unpacking its fields.
-  static constexpr bool is_plain = std::is_trivially_copyable_v<M> && sizeof(M) <= 4096;
-
-  [[nodiscard]] M& model() const { return instance_->model(); }
-
-  void unpack(fields::Unpacker& unpacker) {
-    if constexpr (model::SavesText<M>) {
-      model().load(std::string(unpacker.text()));
-    } else {
-      fields::unpack(unpacker, model());
-    }
-    moved_on_ = false;
-  }
-
-  model::TypedInstance<M>* instance_;
-  const std::uint8_t* entered_ = nullptr;
-  bool moved_on_ = false;
-  alignas(M) std::array<std::byte, is_plain ? sizeof(M) : 1> image_{};
 };
 
-/// Each function takes an instance of the model that it was made for.
-struct Explorable {
-  /// Null if the model saves no state, so that it can only be run again.
-  std::unique_ptr<Stepper> (*create_stepper)(model::Instance&) = nullptr;
-  /// Null if the model has none.
-  void (*catalogue)(model::Instance&, Catalogue&) = nullptr;
-  bool reports_accesses = false;
-  bool has_check = false;
-  bool observable = false;
-};
-
+/// A kind of model that has a faster stepper than the general one specialises this, with
+/// `static std::unique_ptr<Stepper> create(const StepperSetup&)`.
 template <class M>
-Explorable describe_explorable() {
-  Explorable explorable;
-  if constexpr (model::ListsActions<M> && model::AppliesActions<M> &&
-                (model::SavesText<M> || model::ListsState<M>)) {
-    explorable.create_stepper = [](model::Instance& instance) -> std::unique_ptr<Stepper> {
-      return std::make_unique<TypedStepper<M>>(instance);
-    };
-  }
-  if constexpr (requires(M& model, Catalogue& all) { model.catalogue(all); }) {
-    explorable.catalogue = [](model::Instance& instance, Catalogue& all) {
-      static_cast<model::TypedInstance<M>&>(instance).model().catalogue(all);
-    };
-  }
-  explorable.reports_accesses = requires { requires M::reports_accesses; };
-  explorable.has_check = requires(M& model, Check& check) { model.check(check); };
-  explorable.observable = model::Observable<M>;
-  return explorable;
+struct OwnStepper {};
+
+/// The instance must be of that model.
+template <class M>
+M& model_of(model::Instance& instance) {
+  return static_cast<model::TypedInstance<M>&>(instance).model();
 }
 
 }  // namespace simcheck::detail::explorable
+
+// Until every includer names it itself.
+#include <simcheck/core/kernel/explorable/explorable.hpp>

@@ -123,6 +123,7 @@ void Exchange::collect(stateful::WaitingGraph& graph) {
   const auto has_more = [&] { return peers_->rank() != 0 && !graph.vertices.empty(); };
   while (std::ranges::max(gather_from_all(peers_, std::uint8_t{has_more()})) != 0) {
     stateful::WaitingGraph part;
+    if (has_more()) part.fair_answers = graph.fair_answers;
     while (has_more() && part.working_bytes() < parcel_bytes) {
       part.vertices.push_back(graph.vertices.front());
       graph.vertices.pop_front();

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <simcheck/properties/explore/distributed/peers.hpp>
-#include <simcheck/properties/explore/stateful/block_expander.hpp>
+#include <simcheck/properties/explore/stateful/batch.hpp>
 
 // What passes between the processes of one search. Each owns the fingerprints that fall to its
 // rank. A state stays with whoever found it, so only eight bytes go out for a candidate, and one

@@ -17,14 +17,11 @@ void append_number(std::string& text, std::uint64_t number) {
 
 }  // namespace
 
-std::uint64_t CanonicalForm::settle(const explorable::TokenStream& outline) {
-  tokens_ = outline.tokens();
+std::uint64_t CanonicalForm::settle(const explorable::TokenStream& stream) {
+  tokens_ = stream.tokens();
   tokens_.push_back({explorable::TokenStream::Kind::next});
   find_nodes();
-  if (!symmetry_) {
-    labels_ = ids_;
-    return hash();
-  }
+
   sort_by_role();
   find_twins();
   return least_hash();

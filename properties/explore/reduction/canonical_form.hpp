@@ -8,14 +8,12 @@
 
 namespace simcheck::detail::explore::reduction {
 
-/// The canonical form of a state's outline: unordered parts in one order and, under symmetry, the
-/// nodes renamed so that all permutations of a state come out the same.
+/// The canonical form of a state's tokens: unordered parts in one order, and the nodes renamed so
+/// that all permutations of a state come out the same.
 class CanonicalForm {
  public:
-  explicit CanonicalForm(bool symmetry) : symmetry_(symmetry) {}
-
   /// Returns the hash of the canonical form.
-  std::uint64_t settle(const explorable::TokenStream& outline);
+  std::uint64_t settle(const explorable::TokenStream& stream);
 
   /// The whole of the form that was last settled.
   [[nodiscard]] std::string identity() const;
@@ -35,7 +33,6 @@ class CanonicalForm {
   std::string spell_item(const Token*& token) const;
   [[nodiscard]] std::uint64_t hash() const;
 
-  bool symmetry_;
   std::vector<Token> tokens_;  // A node's value is its position in `ids_`.
   std::vector<std::uint64_t> ids_;
   std::vector<std::uint64_t> labels_;

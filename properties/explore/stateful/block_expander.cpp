@@ -1,86 +1,58 @@
-#include <algorithm>
-#include <cstring>
 #include <limits>
 #include <new>
 
+#include <simcheck/properties/explore/distributed/trap.hpp>
 #include <simcheck/properties/explore/stateful/block_expander.hpp>
-#include <simcheck/properties/explore/trap.hpp>
 #include <simcheck/properties/ranks/ranks.hpp>
 
 namespace simcheck::detail::explore::stateful {
 
-void keep_shortest(std::optional<Violation>& kept, std::optional<Violation> other) {
-  if (other && (!kept || other->steps < kept->steps)) kept = std::move(other);
-}
-
-void Batch::restart(Block next) {
-  block = std::move(next);
-  candidates.clear();
-  states.truncate();
-  for (std::vector<std::uint64_t>& dealt : fingerprints) dealt.clear();
-  transitions = 0;
-  cut = false;
-  violation.reset();
-}
-
-void Batch::keep_new_states() {
-  for (std::size_t owner = 0; owner < fingerprints.size(); ++owner)
-    inserted[owner] = fingerprints[owner].data();
-  ends.clear();
-  links.truncate();
-
-  // The new states move to the front of the same buffer.
-  auto* const bytes = const_cast<std::uint8_t*>(states.bytes().data());
-  std::uint32_t start = 0;
-  std::uint32_t kept = 0;
-  std::uint16_t parent = 0;
-  for (const Candidate& candidate : candidates) {
-    if (*inserted[candidate.owner]++ != 0) {
-      std::memmove(bytes + kept, bytes + start, candidate.end - start);
-      kept += candidate.end - start;
-      ends.push_back(kept);
-      Trail::write_link(links, candidate.parent - parent, {candidate.action, candidate.outcome});
-      parent = candidate.parent;
-    }
-    start = candidate.end;
-  }
-  states.truncate(kept);
-}
-
-BlockExpander::BlockExpander(const Problem& problem, const Visited& visited, std::size_t shards)
-    : expander_(problem),
+BlockExpander::BlockExpander(const Problem& problem, const Visited& visited, VertexKeys& keys,
+                             std::size_t shards)
+    : monitor_(&problem.monitor()),
+      expander_(problem),
       visited_(&visited),
+      keys_(&keys),
       shards_(shards),
-      ranks_(problem.options.peers != nullptr ? problem.options.peers->size() : 1) {
+      ranks_(problem.options.peers != nullptr ? problem.options.peers->size() : 1),
+      exact_(problem.options.exact),
+      recent_(exact_) {
   expander_.trap_each_step(false);
-  if (problem.options.partial_order) {
-    stubborn_.emplace(problem.catalogue, problem.model->explorable.has_check);
+  if (problem.options.partial_order && !problem.interned) {
+    stubborn_.emplace(problem.catalogue, problem.explorable().has_check);
   }
 }
 
-void BlockExpander::expand(Batch& batch, Scope scope) {
-  if (!trapped([&] { expand_states(batch, scope); })) return;
+void BlockExpander::expand(Batch& batch, Scope scope, std::size_t thread) {
+  if (heartbeat_ == nullptr) heartbeat_ = monitor_->attach_thread(thread);
+  if (heartbeat_ == nullptr) heartbeat_ = &own_heartbeat_;
+  const model::TimeCharge charge(*heartbeat_, model::TimeCharge::To::model);
+  if (!distributed::trapped([&] { expand_states(batch, scope, thread); })) return;
   // The model crashed somewhere in the block, so go through it again to learn where.
   batch.restart(std::move(batch.block));
   batch.waiting = {};
-  std::ranges::fill(recent_, 0);
+  recent_.clear();
   expander_.trap_each_step(true);
-  expand_states(batch, scope);
+  expand_states(batch, scope, thread);
 }
 
-void BlockExpander::expand_states(Batch& batch, Scope scope) {
+void BlockExpander::expand_states(Batch& batch, Scope scope, std::size_t thread) {
   const Block& block = batch.block;
-  // A property that is stated only deep in a search, and never holds, must be declared.
+  // Listing is slow, so a property that only later states know of must be declared by the start. At
+  // this many states it adds a few milliseconds.
   constexpr StateId listed_states = StateId{1} << 16;
   expander_.list_names(block.first % (StateId{1} << rank_shift) < listed_states);
   const model::CurrentStep current(expander_.step());
 
   fields::Unpacker unpacker(block.bytes.data());
   for (std::uint32_t place = 0; place < block.count; ++place) {
-    Source source{.place = static_cast<std::uint16_t>(place), .scope = scope};
-    if (std::optional<model::Failure> failure = expander_.enter(unpacker, block.depth)) {
+    const Source source{.place = static_cast<std::uint16_t>(place), .scope = scope};
+    if (thread == 0) monitor_->enter_state(block.first + place);
+    model::beat(*heartbeat_);
+    expander_.enter(unpacker, block.depth);
+    if (expander_.failure()) {
       keep_shortest(batch.violation,
-                    Violation{block.first + source.place, block.depth, {}, std::move(*failure)});
+                    Violation{block.first + place, block.depth, {}, *expander_.failure()});
     } else if (scope == Scope::endings) {
       continue;
     } else if (stubborn_) {
@@ -92,6 +64,7 @@ void BlockExpander::expand_states(Batch& batch, Scope scope) {
       for (std::size_t action = 0; action < count; ++action) follow<true>(batch, source, action);
     }
   }
+  if (thread == 0) monitor_->leave_model();
 }
 
 /// Offers each outcome of an action. Unless `Plain`, returns whether any is a state not yet seen.
@@ -101,20 +74,24 @@ inline bool BlockExpander::follow(Batch& batch, const Source& source, std::size_
   const Action& taken = expander_.enabled()[action];
   expander_.for_each_outcome(taken, [&](std::uint64_t fingerprint) {
     ++batch.transitions;
-    const bool failed = expander_.failure().has_value();
-    if (failed) [[unlikely]] {
+    model::beat(*heartbeat_);
+    if (expander_.failure()) [[unlikely]] {
       note_failure(batch, source, action);
     } else if (fingerprint != Expander::unchanged) {
-      std::uint64_t& recent = recent_[fingerprint >> (64 - recent_bits)];
-      if (std::exchange(recent, fingerprint) != fingerprint)
-        offer(batch, source, action, fingerprint);
-      if (!Plain && stubborn_) leads_on = leads_on || !visited_->contains(fingerprint);
+      const bool repeats = exact_ ? recent_.repeats(fingerprint, expander_.identity())
+                                  : recent_.repeats(fingerprint);
+      if (!repeats) offer(batch, source, action, fingerprint);
+      if (!Plain && stubborn_) {
+        leads_on = leads_on || !visited_->contains(fingerprint, expander_.identity());
+      }
     }
-    if (!Plain && source.fingerprint != 0) {
-      const std::uint64_t target =
-          fingerprint == Expander::unchanged ? source.fingerprint : fingerprint;
-      batch.waiting.edges.push_back(
-          {taken.fault ? WaitingGraph::Edge::fault : taken.key(), failed ? 0 : target});
+    if (!Plain && source.key != 0) {
+      std::uint64_t target = 0;
+      if (expander_.arrived()) {
+        target =
+            fingerprint == Expander::unchanged ? source.key : keys_->key_of(expander_, fingerprint);
+      }
+      batch.waiting.add_edge(taken, target, expander_.fair_answers());
     }
     return true;
   });
@@ -133,13 +110,13 @@ void BlockExpander::follow_reduced(Batch& batch, const Source& source) {
 }
 
 void BlockExpander::follow_waiting(Batch& batch, Source source) {
-  source.fingerprint = expander_.name();
+  source.key = keys_->key_of(expander_, expander_.fingerprint());
   const std::size_t edges = batch.waiting.edges.size();
   for (std::size_t action = 0; action < expander_.enabled().size(); ++action) {
     follow<false>(batch, source, action);
   }
-  batch.waiting.vertices.push_back({source.fingerprint, batch.block.first + source.place,
-                                    batch.block.depth, batch.waiting.edges.size() - edges});
+  batch.waiting.vertices.push_back({source.key, batch.block.first + source.place, batch.block.depth,
+                                    batch.waiting.edges.size() - edges});
 }
 
 void BlockExpander::note_failure(Batch& batch, const Source& source, std::size_t action) {
@@ -147,7 +124,7 @@ void BlockExpander::note_failure(Batch& batch, const Source& source, std::size_t
     batch.cut = true;
   } else if (!batch.violation) {
     batch.violation = {batch.block.first + source.place, batch.block.depth + 1,
-                       std::pair(static_cast<std::uint32_t>(action), expander_.outcome().number),
+                       Branch{static_cast<std::uint32_t>(action), expander_.outcome().number},
                        *expander_.failure()};
   }
 }
@@ -157,6 +134,7 @@ inline void BlockExpander::offer(Batch& batch, const Source& source, std::size_t
   const std::size_t owner =
       (rank_of(fingerprint, ranks_) * shards_) + visited_->shard_of(fingerprint);
   batch.fingerprints[owner].push_back(fingerprint);
+  if (exact_) Visited::append_identity(batch.identities[owner], expander_.identity());
   expander_.pack(batch.states);
   if (batch.states.size() > std::numeric_limits<std::uint32_t>::max()) throw std::bad_alloc();
   batch.candidates.push_back({static_cast<std::uint32_t>(batch.states.size()),

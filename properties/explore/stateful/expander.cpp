@@ -1,8 +1,11 @@
-#include <algorithm>
-#include <new>
+#include <fmt/format.h>
 
+#include <algorithm>
+
+#include <simcheck/core/kernel/base/errors.hpp>
+#include <simcheck/core/kernel/model/ending.hpp>
+#include <simcheck/properties/explore/distributed/trap.hpp>
 #include <simcheck/properties/explore/stateful/expander.hpp>
-#include <simcheck/properties/explore/trap.hpp>
 
 namespace simcheck::detail::explore::stateful {
 namespace {
@@ -22,24 +25,26 @@ void refuse_reductions_for(Word goal, const ExploreOptions& options) {
   }
 }
 
+/// Adds `once` that many times, by doubling it.
+void add_times(model::Tally& sum, model::Tally once, std::uint64_t times) {
+  for (; times != 0; times /= 2) {
+    if (times % 2 != 0) sum.add(once);
+    once.add(model::Tally(once));
+  }
+}
+
 }  // namespace
 
-Expander::Expander(const Problem& problem)
+Expander::Expander(const Problem& problem, std::size_t start)
     : problem_(&problem),
-      run_(problem.type(), problem.setup, {.recording = false}),
       choices_(evidence_.doubts),
-      names_are_fingerprints_(!problem.options.exact && !problem.options.symmetry &&
-                              problem.options.fingerprint_bits == 64),
-      canon_(problem.options.symmetry) {
-  run_.start();
-  if (run_.failure()) throw InputError("the model starts differently from one time to the next");
-  instance_ = run_.instance();
-  stepper_ = problem.model->explorable.create_stepper(*instance_);
-  context_.environment.choices = &choices_;
-  context_.environment.clock = instance_;
-  choices_.follow_timing_of(*instance_);
-  choices_.note_clock(run_.last_result());
-  absorb_goals(run_.judgement().goals);
+      copy_(problem, start, choices_, problem.interned),
+      stepper_(&copy_.stepper()),
+      has_plain_options_(!problem.options.exact && !problem.options.symmetry &&
+                         problem.options.fingerprint_bits == 64) {
+  // Only a tally that knows of a declared property notes that a step has stated it.
+  for (const Word name : problem.unstated) copy_.step.declare(PropertyKind::always, name);
+  absorb_goals(copy_.start().judgement().goals);
   for (const Catalogue::Entry& entry : problem.catalogue.entries()) {
     unseen_.emplace_back(entry.action.key(), &entry.action);
   }
@@ -47,7 +52,7 @@ Expander::Expander(const Problem& problem)
   note_unseen_verbs();
 }
 
-std::optional<model::Failure> Expander::enter(fields::Unpacker& unpacker, std::uint64_t depth) {
+void Expander::enter(fields::Unpacker& unpacker, std::uint64_t depth) {
   entered_goals_.resize(unpacker.number());
   for (auto& [goal, met] : entered_goals_) {
     goal = unpacker.word();
@@ -55,60 +60,86 @@ std::optional<model::Failure> Expander::enter(fields::Unpacker& unpacker, std::u
   }
   if (!goals_.empty() || !entered_goals_.empty()) goals_ = entered_goals_;
   stepper_->enter(unpacker);
-  if (context_.result.read_clock) choices_.note_clock(std::exchange(context_.result, {}));
-  if (problem_->type().timed) choices_.follow_timing_of(*instance_);
 
-  context_.begin_step(static_cast<std::uint32_t>(depth + 1));
-  context_.failure.reset();
+  copy_.context.begin_step(static_cast<std::uint32_t>(depth + 1));
+  copy_.context.failure.reset();
   enabled_.clear();
   try {
     if (!careful_) {
       look_around();
-    } else if (std::optional<model::Failure> crash = trapped([this] { look_around(); })) {
-      context_.fail(std::move(*crash));
+    } else if (std::optional<model::Failure> crash =
+                   distributed::trapped([this] { look_around(); })) {
+      copy_.context.fail(*crash);
     }
   } catch (...) {
-    note_exception();
+    copy_.fail_by_exception();
   }
-  return context_.failure;
+  copy_.context.undecided = false;
+  is_plain_ = has_plain_options_ && goals_.empty() && !end_of_time_;
+}
+
+inline void Expander::look_around() {
+  const explorable::Outlook outlook = stepper_->survey(enabled_);
+  choices_.set_asynchronous(outlook.asynchronous);
+  evidence_.asynchronous |= outlook.asynchronous;
+  if (!unseen_.empty()) note_enabled();
+  end_of_time_.reset();
+  if (outlook.idle) judge_end();
+  if (!outlook.within_bounds) {
+    ++evidence_.out_of_bounds;
+    enabled_.clear();
+  }
+}
+
+void Expander::judge_end() {
+  ++evidence_.endings;
+  // With absolute times there would be no end to the states, unless the search stops where runs do.
+  if (problem_->absolute_time) end_of_time_ = copy_.instance().now();
+  stepper_->rewind();
+  if (problem_->has_final_properties()) {
+    stepper_->update_instance();
+    model::state_final_properties(copy_.instance(), copy_.step);
+    absorb_goals(copy_.context.goals);
+    copy_.context.goals.clear();
+  }
+  for (const auto& [goal, met] : goals_) {
+    if (!met) copy_.context.fail(model::missed_goal(goal));
+  }
+  goals_ = entered_goals_;
+  const explorable::Explorable& model = problem_->explorable();
+  if (model.has_destructor && model.create_own_stepper == nullptr && !failure()) destroy_a_copy();
+  stepper_->rewind();
+}
+
+/// A run that ends destroys its model, and the destructor may crash or state a property.
+void Expander::destroy_a_copy() {
+  fields::Packer packer;
+  stepper_->pack(packer);
+  fields::Unpacker unpacker(packer.bytes().data());
+  const std::unique_ptr<model::Instance> instance = copy_.instance().fresh();
+  try {
+    create_stepper(*problem_, *instance, choices_, false)->enter(unpacker);
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): it cannot be loaded unstarted.
+  }
+}
+
+void Expander::list_names(bool listing) {
+  copy_.context.listing = listing;
+  if (listing) copy_.context.list_names();
 }
 
 void Expander::trap_each_step(bool careful) {
   careful_ = careful;
   choices_.set({});
-  context_.goals.clear();
+  copy_.context.goals.clear();
 }
 
 std::uint64_t Expander::try_trapped_step(const Action& action) {
-  std::uint64_t fingerprint = explorable::Stepper::unchanged;
-  const auto crash = trapped([&] { fingerprint = stepper_->try_step(action, step_); });
-  if (crash) context_.fail(*crash);
+  std::uint64_t fingerprint = unchanged;
+  const auto crash =
+      distributed::trapped([&] { fingerprint = stepper_->try_step(action, copy_.step); });
+  if (crash) copy_.context.fail(*crash);
   return fingerprint;
-}
-
-inline void Expander::look_around() {
-  instance_->actions(enabled_);
-  if (!unseen_.empty()) note_enabled();
-  if (is_idle()) judge_end();
-}
-
-bool Expander::is_idle() {
-  if (problem_->type().has_calm) return !instance_->calm();
-  return std::ranges::all_of(enabled_, &Action::fault);
-}
-
-void Expander::judge_end() {
-  stepper_->rewind();
-  context_.at_end = true;
-  instance_->finish(step_);
-  context_.at_end = false;
-  absorb_goals(context_.goals);
-  context_.goals.clear();
-  for (const auto& [goal, met] : goals_) {
-    if (!met) context_.fail({goal.text(), "the run ended, and it never came true"});
-  }
-  goals_ = entered_goals_;
-  stepper_->rewind();
 }
 
 void Expander::note_enabled() {
@@ -117,7 +148,7 @@ void Expander::note_enabled() {
     const std::pair<std::uint64_t, const Action*> least(action.key(), nullptr);
     const auto found = std::ranges::lower_bound(unseen_, least);
     if (found != unseen_.end() && found->first == least.first) {
-      evidence_.actions[found->second->text()] = 1;
+      evidence_.actions.insert(found->second->text());
       unseen_.erase(found);
       note_unseen_verbs();
     }
@@ -128,19 +159,6 @@ void Expander::note_unseen_verbs() {
   unseen_verbs_.reset();
   for (const auto& [key, action] : unseen_) {
     unseen_verbs_.set(action->verb.key() % unseen_verbs_.size());
-  }
-}
-
-void Expander::note_exception() {
-  try {
-    throw;
-  } catch (const std::bad_alloc&) {
-    throw;  // The search took the memory, so the model is not to blame.
-  } catch (const base::UsageError&) {
-    throw;
-  } catch (...) {
-    context_.at_end = false;
-    context_.fail(model::current_exception_failure());
   }
 }
 
@@ -157,6 +175,7 @@ void Expander::absorb_goals(const base::WordMap<bool>& stated) {
                                           [](const auto& known) { return known.first.key(); });
     if (place == goals_.end() || place->first != goal) {
       refuse_reductions_for(goal, problem_->options);
+      has_met_goals_ = true;
       place = goals_.emplace(place, goal, false);
     }
     place->second |= met;
@@ -170,39 +189,60 @@ void Expander::pack_goals(fields::Packer& packer) const {
   }
 }
 
-std::uint64_t Expander::name_after_step(std::uint64_t fingerprint) {
-  goals_ = entered_goals_;
-  absorb_goals(context_.goals);
-  context_.goals.clear();
-  if (context_.failure) return unchanged;
-  if (fingerprint != explorable::Stepper::unchanged) return name_from(fingerprint);
-  return goals_ == entered_goals_ ? unchanged : name();
+std::uint64_t Expander::after_step(const Action& action, std::uint64_t fingerprint) {
+  model::StepContext& context = copy_.context;
+  if (!goals_.empty() || !context.goals.empty()) {
+    goals_ = entered_goals_;
+    absorb_goals(context.goals);
+    context.goals.clear();
+    is_plain_ = false;  // The next step must put the goals back.
+  }
+  if (std::exchange(context.undecided, false)) abandoned_ = true;
+  if (end_of_time_ && !action.fault && copy_.instance().now() != *end_of_time_) {
+    abandoned_ = true;
+    context.failure.reset();
+  }
+  if (!arrived()) return unchanged;
+  if (fingerprint != unchanged) return with_goals(fingerprint);
+  return goals_ == entered_goals_ ? unchanged : this->fingerprint();
 }
 
-std::uint64_t Expander::name_from(std::uint64_t fingerprint) {
+std::uint64_t Expander::up_to_symmetry() {
+  stepper_->tokenise(tokens_);
+  const std::uint64_t hash = canonical_.settle(tokens_);
+  if (problem_->options.exact) {
+    identity_.restart();
+    fields::identify(identity_, canonical_.identity());
+  }
+  return hash;
+}
+
+std::uint64_t Expander::with_goals(std::uint64_t fingerprint) {
   const ExploreOptions& options = problem_->options;
   std::uint64_t hash = fingerprint;
-  if (options.exact || options.symmetry) {
-    stepper_->outline(outline_);
-    for (const auto& [goal, met] : goals_) {
-      outline_.word(goal.key());
-      outline_.word(met ? 1 : 0);
-    }
-    hash = canon_.settle(outline_);
-  } else {
-    for (const auto& [goal, met] : goals_) hash = base::scramble(hash + goal.key() + (met ? 1 : 0));
+  if (options.symmetry) {
+    hash = up_to_symmetry();  // There are no goals.
+  } else if (options.exact) {
+    stepper_->identify(identity_);
+    identity_.word(goals_.size());
   }
-  if (options.fingerprint_bits < 64)
+  for (const auto& [goal, met] : goals_) {
+    hash = base::scramble(hash + goal.key() + (met ? 1 : 0));
+    if (options.exact) fields::identify(identity_, std::pair(goal, met));
+  }
+  if (options.fingerprint_bits < 64) {
     hash = base::scramble((hash >> (64 - options.fingerprint_bits)) + 1);
-  if (options.exact) return problem_->exact_names->name_of(canon_.identity(), hash);
-  return hash != 0 ? hash : 1;
+  }
+  return hash != unchanged ? hash : 1;
 }
 
-Evidence Expander::evidence() {
-  choices_.note_clock(context_.result);
-  Evidence evidence = evidence_;
-  evidence.add(tally_);
-  return evidence;
+Evidence Expander::take_evidence() {
+  evidence_.tally = copy_.tally;
+  stepper_->add_tallies([this](const model::Tally& once, std::uint64_t times) {
+    add_times(evidence_.tally, once, times);
+  });
+  evidence_.read_clock = copy_.context.result.read_clock || copy_.start().last_result().read_clock;
+  return std::move(evidence_);
 }
 
 }  // namespace simcheck::detail::explore::stateful

@@ -1,12 +1,16 @@
 #include <algorithm>
 #include <utility>
 
+#include <simcheck/core/kernel/base/assert.hpp>
 #include <simcheck/properties/explore/stateful/frontier.hpp>
 
 namespace simcheck::detail::explore::stateful {
 
 void Frontier::pour(StateId first, std::uint64_t depth, fields::Bytes bytes,
                     std::span<const std::uint32_t> ends, std::size_t block_states) {
+  SIMCHECK_ASSERT(!ends.empty());
+  // Large states are slow to expand, so a block of them has fewer, and threads still share a level
+  // evenly.
   constexpr std::size_t block_bytes = std::size_t{8} << 10;
   const std::size_t state_bytes = (bytes.size() / ends.size()) + 1;
   const std::size_t capacity = std::clamp<std::size_t>(block_bytes / state_bytes, 1, block_states);
@@ -36,6 +40,7 @@ void Frontier::push_back(Block block) {
 }
 
 Block Frontier::pop_front() {
+  SIMCHECK_ASSERT(!empty());
   Block block = std::move(blocks_.front());
   blocks_.pop_front();
   states_ -= block.count;
@@ -43,6 +48,7 @@ Block Frontier::pop_front() {
 }
 
 Block Frontier::pop_back() {
+  SIMCHECK_ASSERT(!empty());
   Block block = std::move(blocks_.back());
   blocks_.pop_back();
   states_ -= block.count;

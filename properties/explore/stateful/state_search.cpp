@@ -6,14 +6,13 @@
 #include <simcheck/core/kernel/base/thread_pool.hpp>
 #include <simcheck/properties/explore/distributed/exchange.hpp>
 #include <simcheck/properties/explore/limits.hpp>
+#include <simcheck/properties/explore/stateful/state_search.hpp>
 #include <simcheck/properties/explore/stateful/witness.hpp>
 
-// The search over stored states. It goes in rounds, each of which takes some blocks from the
-// frontier and has three phases:
+// A pass goes in rounds, each of which takes some blocks from the frontier and has three phases:
 //
 //   1. Threads expand the blocks into candidates, and deal their fingerprints to shards.
-//   2. Each shard adds its fingerprints to the table, block by block, so the first to find a state
-//   wins.
+//   2. Each shard inserts its fingerprints, block by block, so the first to find a state wins.
 //   3. The winners join the frontier and the trail, again block by block.
 //
 // Nothing depends on which thread did what, so states are found in the very order that one thread
@@ -21,7 +20,12 @@
 namespace simcheck::detail::explore::stateful {
 namespace {
 
-/// How one process stands after a round.
+// A round has up to 16,384 states. That is enough work between two barriers to hide their cost, and
+// few enough that the candidates stay in the processor's cache.
+constexpr std::size_t round_blocks = 128;
+constexpr std::size_t block_states = 128;
+
+/// How far one process has got after a round.
 struct RankProgress {
   std::uint64_t states = 0;
   std::uint64_t transitions = 0;
@@ -50,13 +54,13 @@ struct RankProgress {
 
 std::size_t thread_count(const Problem& problem) {
   const ExploreOptions& options = problem.options;
-  constexpr std::size_t most = 128;  // The blocks of a round.
+
   if (options.traversal == Traversal::depth) return 1;
   const std::size_t count =
       options.jobs != 0 ? options.jobs : base::available_cores() / problem.neighbours;
   // Every rank must deal fingerprints to the same shards.
   return std::ranges::min(
-      distributed::gather_from_all(options.peers, std::clamp<std::size_t>(count, 1, most)));
+      distributed::gather_from_all(options.peers, std::clamp<std::size_t>(count, 1, round_blocks)));
 }
 
 class StateSearch {
@@ -70,7 +74,8 @@ class StateSearch {
         shards_(thread_count(problem)),
         depth_first_(options_->traversal == Traversal::depth),
         limits_(problem),
-        visited_(std::in_place, shards_),
+        visited_(std::in_place, shards_, options_->exact),
+        vertex_keys_(options_->exact),
         pool_(shards_) {
     if (peers_ != nullptr) exchange_.emplace(*peers_, shards_);
     // A depth-first path may be far longer than the failure at its end needs.
@@ -79,28 +84,53 @@ class StateSearch {
   }
 
   ExploreReport run() {
-    add_start();
+    problem_->monitor().begin_search();
+    add_starts();
     do {
+      if (has_found_suspect()) return retrace_suspect();
       take_round();
     } while (goes_on());
     return report();
   }
 
  private:
-  static constexpr std::size_t round_blocks = 128;
-  static constexpr std::size_t block_states = 128;
-  static constexpr StateId start_id = 0;
+  /// Every rank finds the same distinct starts. They become the first states of rank 0.
+  void add_starts() {
+    Visited distinct(1, options_->exact);
+    for (std::size_t start = 0; start < problem_->starts.size(); ++start) {
+      Expander expander(*problem_, start);
+      const std::uint64_t fingerprint = expander.fingerprint();
+      fields::Packer identity;
+      if (options_->exact) Visited::append_identity(identity, expander.identity());
+      const auto is_new_in = [&](Visited& table) {
+        std::uint64_t answer = fingerprint;
+        table.insert({&answer, 1}, identity.bytes());
+        return answer != 0;
+      };
+      if (!is_new_in(distinct)) continue;
+      if (rank_of(fingerprint, ranks_) == rank_) is_new_in(*visited_);
+      starts_.push_back(start);
+      if (rank_ != 0) continue;
+      fields::Packer packer(peers_ != nullptr);
+      expander.pack(packer);
+      const auto end = static_cast<std::uint32_t>(packer.size());
+      frontier_.pour(own_.states++, 0, packer.bytes(), {&end, 1}, depth_first_ ? 1 : block_states);
+    }
+    expanders_.emplace_back(*problem_, *visited_, vertex_keys_, shards_);
+  }
 
-  void add_start() {
-    expanders_.emplace_back(*problem_, *visited_, shards_);
-    Expander& expander = expanders_.front().expander();
-    std::uint64_t fingerprint = expander.name();
-    if (rank_of(fingerprint, ranks_) == rank_) visited_->insert({&fingerprint, 1});
-    if (rank_ != 0) return;
-    fields::Packer packer(peers_ != nullptr);
-    expander.pack(packer);
-    frontier_.push_back({start_id, 0, 1, {packer.bytes().begin(), packer.bytes().end()}});
-    own_.states = 1;
+  /// An earlier attempt died at some state. Once the trail leads there, the search has done its
+  /// job.
+  [[nodiscard]] bool has_found_suspect() const {
+    const std::optional<StateId> suspect = problem_->monitor().suspect_state();
+    return suspect && *suspect < own_.states;
+  }
+
+  ExploreReport retrace_suspect() {
+    rerun_around(*problem_, path_to(problem_->monitor().suspect_state().value()));
+    ExploreReport report{progress()};
+    report.evidence.doubts.insert("the search died at a state from which no run does");
+    return report;
   }
 
   void take_round() {
@@ -134,6 +164,7 @@ class StateSearch {
     if (shards_ == 1 || round_.size() <= 1) {
       work(0);
     } else {
+      problem_->monitor().before_threads();
       pool_.run(work);
     }
   }
@@ -148,7 +179,7 @@ class StateSearch {
       round_.push_back(&batch);
     }
     while (round_.size() > 1 && expanders_.size() < shards_) {
-      expanders_.emplace_back(*problem_, *visited_, shards_);
+      expanders_.emplace_back(*problem_, *visited_, vertex_keys_, shards_);
     }
 
     std::atomic<bool> late = false;
@@ -156,7 +187,7 @@ class StateSearch {
       if (limits_.out_of_time()) {
         late = true;
       } else {
-        expanders_[thread].expand(*round_[i], scope_of(round_[i]->block));
+        expanders_[thread].expand(*round_[i], scope_of(round_[i]->block), thread);
       }
     });
 
@@ -180,7 +211,9 @@ class StateSearch {
 
   void insert() {
     share_out(shards_, [this](std::size_t /*thread*/, std::size_t shard) {
-      for (Batch* batch : round_) visited_->insert(batch->fingerprints[(rank_ * shards_) + shard]);
+      const std::size_t owner = (rank_ * shards_) + shard;
+      for (Batch* batch : round_)
+        visited_->insert(batch->fingerprints[owner], batch->identities[owner].bytes());
       for (std::size_t rank = 0; exchange_ && rank < ranks_; ++rank) {
         visited_->insert(exchange_->received(rank, shard));
       }
@@ -220,6 +253,10 @@ class StateSearch {
     }
     if (!all_.refusal.empty()) throw base::UsageError(all_.refusal);
     limits_.show(progress());
+    const bool finds_shortest = !depth_first_ && !uses_stubborn_sets() &&
+                                !problem_->has_final_properties() &&
+                                !expanders_.front().expander().has_met_goals();
+    problem_->monitor().note_progress(progress(), finds_shortest);
 
     if (all_.limit == Limit::none && all_.states > options_->max_states.value_or(all_.states)) {
       all_.limit = Limit::states;
@@ -233,6 +270,12 @@ class StateSearch {
     return true;
   }
 
+  /// They can put a step off, so that a failure is found by a longer way. A cluster's reduction
+  /// never does.
+  [[nodiscard]] bool uses_stubborn_sets() const {
+    return options_->partial_order && !problem_->interned;
+  }
+
   [[nodiscard]] Progress progress() const {
     return {all_.states, all_.transitions, all_.depth, all_.this_level + all_.next_level};
   }
@@ -240,9 +283,10 @@ class StateSearch {
   ExploreReport report() {
     ExploreReport report{progress()};
     Evidence evidence;
-    for (BlockExpander& worker : expanders_) evidence.add(worker.expander().evidence());
+    for (BlockExpander& each : expanders_) evidence.add(each.expander().take_evidence());
     for (const Evidence& part : distributed::gather_from_all(peers_, evidence))
       report.evidence.add(part);
+    if (options_->audited) visited_->verify();
     expanders_.clear();
     batches_.clear();
     visited_.reset();
@@ -270,15 +314,23 @@ class StateSearch {
   }
 
   void report_violation(ExploreReport& report, const Violation& violation) {
-    std::vector<Branch> path = path_to(violation.state);
-    if (violation.branch) path.push_back({violation.branch->first, violation.branch->second});
-    report.verdict = search::Verdict::failed;
+    Path path = path_to(violation.state);
+    if (violation.branch) path.branches.push_back(*violation.branch);
+    report.verdict = verdict::Verdict::failed;
     const bool level_done = !violation.branch || all_.limit == Limit::none;
-    report.shortest = !depth_first_ && !options_->partial_order && level_done;
-    if (rank_ != 0 || too_long(report, path.size(), violation.failure.property)) return;
+    report.shortest = !depth_first_ && !uses_stubborn_sets() && level_done;
+    if (rank_ != 0 || too_long(report, path.branches.size(), violation.failure.property)) return;
     run::Record record = record_of_path(*problem_, path);
     record.failure = violation.failure;
-    report.finding = confirm(problem_->type(), std::move(record));
+    report.finding = confirm(*problem_, std::move(record));
+
+    // Now that the search has given its memory back, a model that only lacked some does not fail.
+    if (report.finding->nondeterministic && violation.failure.site == "std::bad_alloc") {
+      report.finding.reset();
+      report.verdict = verdict::Verdict::inconclusive;
+      report.shortest = false;
+      report.evidence.doubts.insert(limits_.explain(Limit::machine));
+    }
   }
 
   void report_cycle(ExploreReport& report) {
@@ -292,34 +344,33 @@ class StateSearch {
     const std::optional<StateId> own = lasso ? std::optional(lasso->start) : std::nullopt;
     const std::optional<StateId> start = distributed::gather_from_all(peers_, own).front();
     if (!start) return;
-    const std::vector<Branch> path = path_to(*start);
-    report.verdict = search::Verdict::failed;
-    if (rank_ != 0 || too_long(report, path.size() + lasso->cycle.size(), "liveness")) return;
-    report.finding = confirm(problem_->type(), record_of_path(*problem_, path, lasso->cycle));
+    const Path path = path_to(*start);
+    report.verdict = verdict::Verdict::failed;
+    if (rank_ != 0) return;
+    report.finding =
+        confirm(*problem_, record_of_lasso(*problem_, path, lasso->cycle, vertex_keys_));
   }
 
   bool too_long(ExploreReport& report, std::uint64_t steps, std::string_view property) const {
     if (steps <= problem_->max_steps) return false;
     report.warnings.push_back(
-        fmt::format("{} fails after {} steps, but a record of this model holds only its "
-                    "max_steps, {}",
+        fmt::format("{} fails after {} steps, which is more than the model's max_steps, {}",
                     property, steps, problem_->max_steps));
     return true;
   }
 
   /// Each link is known to the rank that found its state.
-  [[nodiscard]] std::vector<Branch> path_to(StateId state) const {
-    std::vector<Branch> path;
-    while (state != start_id) {
+  [[nodiscard]] Path path_to(StateId state) const {
+    std::vector<Branch> branches;
+    while (state >= starts_.size()) {
       const std::size_t finder = state >> rank_shift;
       const TrailLink own = finder == rank_ ? trail_.link_to(state) : TrailLink();
-      const auto [parent, action, outcome] = distributed::gather_from_all(
-          peers_, std::tuple(own.parent, own.branch.action, own.branch.outcome))[finder];
-      path.push_back({action, outcome});
-      state = parent;
+      const TrailLink link = distributed::gather_from_all(peers_, own)[finder];
+      branches.push_back(link.branch);
+      state = link.parent;
     }
-    std::ranges::reverse(path);
-    return path;
+    std::ranges::reverse(branches);
+    return {starts_[state], std::move(branches)};
   }
 
   const Problem* problem_;
@@ -332,7 +383,10 @@ class StateSearch {
   std::uint64_t max_depth_ = 0;
   Limits limits_;
 
+  std::vector<std::size_t>
+      starts_;  // For each of the first states, which start of the problem it is.
   std::optional<Visited> visited_;
+  VertexKeys vertex_keys_;
   Trail trail_;
   Frontier frontier_;
   Frontier next_;
@@ -349,6 +403,6 @@ class StateSearch {
 
 }  // namespace
 
-ExploreReport search_states(const Problem& problem) { return StateSearch(problem).run(); }
+ExploreReport search_once(const Problem& problem) { return StateSearch(problem).run(); }
 
 }  // namespace simcheck::detail::explore::stateful

@@ -1,17 +1,20 @@
 #include <algorithm>
 #include <vector>
 
+#include <simcheck/core/kernel/base/assert.hpp>
 #include <simcheck/properties/explore/stateful/trail.hpp>
 
 namespace simcheck::detail::explore::stateful {
 
 void Trail::add(StateId first, StateId first_parent, fields::Bytes links) {
+  SIMCHECK_ASSERT(stretches_.empty() || stretches_.back().first < first);
   stretches_.push_back({first, first_parent, bytes_.size()});
   bytes_.insert(bytes_.end(), links.data(), links.data() + links.size());
 }
 
 TrailLink Trail::link_to(StateId state) const {
   const auto after = std::ranges::upper_bound(stretches_, state, {}, &Stretch::first);
+  SIMCHECK_ASSERT(after != stretches_.begin());
   const Stretch& stretch = *(after - 1);
   const std::uint64_t end = after == stretches_.end() ? bytes_.size() : after->offset;
   const std::vector<std::uint8_t> links(

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 
+#include <simcheck/core/kernel/fields/fields.hpp>
 #include <simcheck/core/kernel/fields/packer.hpp>
 
 namespace simcheck::detail::explore::stateful {
@@ -15,11 +16,13 @@ inline constexpr int rank_shift = 44;
 struct Branch {
   std::uint32_t action = 0;
   std::uint16_t outcome = 0;
+  SIMCHECK_FIELDS(action, outcome)
 };
 
 struct TrailLink {
   StateId parent = 0;
   Branch branch;
+  SIMCHECK_FIELDS(parent, branch)
 };
 
 /// How each state was first reached, in about two bytes a state. States that are found together

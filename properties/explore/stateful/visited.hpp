@@ -2,58 +2,86 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <span>
 #include <vector>
 
+#include <simcheck/core/kernel/fields/packer.hpp>
+#include <simcheck/properties/explore/stateful/pages.hpp>
+
 namespace simcheck::detail::explore::stateful {
 
-/// The fingerprints of the states that one process has seen, in open-addressed tables.
+/// The states that one process has seen, in open-addressed hash tables.
 ///
-/// Fingerprints are dealt to shards. Each shard may be written by one thread while others write
-/// theirs, so there are no locks. A shard has several tables, so that growing takes little spare
+/// Ordinarily a slot holds a state's fingerprint, and nothing else is kept. In an exact search it
+/// holds the top of the fingerprint, and says where the state's whole identity is stored.
+///
+/// Fingerprints are dealt to shards. One thread may write to a shard while others write to theirs,
+/// so there are no locks. A shard has several tables, so that growing one takes little spare
 /// memory.
 class Visited {
  public:
-  explicit Visited(std::size_t shards);
+  Visited(std::size_t shards, bool exact);
 
   [[nodiscard]] std::size_t shard_of(std::uint64_t fingerprint) const {
     return ((fingerprint & table_mask_) * shards_) >> table_bits_;
   }
 
-  /// Adds fingerprints of one shard, in order, and overwrites with 0 those that were there already.
-  void insert(std::span<std::uint64_t> fingerprints);
+  /// Adds states of one shard, in order, and overwrites with 0 the fingerprints of those that were
+  /// there already. In an exact search, `identities` holds what `append_identity` wrote for each.
+  void insert(std::span<std::uint64_t> fingerprints, fields::Bytes identities = {});
+  static void append_identity(fields::Packer& identities, fields::Bytes identity) {
+    identities.number(identity.size());
+    identities.raw(identity.data(), identity.size());
+  }
 
-  [[nodiscard]] bool contains(std::uint64_t fingerprint) const;
+  /// For an exact search: adds the state if it is new, and gives a number that no other has. That
+  /// is never 0.
+  std::uint64_t number_of(std::uint64_t fingerprint, fields::Bytes identity);
 
-  /// The bytes that adding this many fingerprints would be likely to allocate.
-  [[nodiscard]] std::uint64_t growth_for(std::uint64_t fingerprints) const;
+  /// The identity matters only in an exact search.
+  [[nodiscard]] bool contains(std::uint64_t fingerprint, fields::Bytes identity) const;
+
+  /// The bytes that adding this many states would be likely to allocate.
+  [[nodiscard]] std::uint64_t growth_for(std::uint64_t states) const;
+
+  /// Asserts that every slot can be found, and that the counts of free slots are right. It takes
+  /// linear time.
+  void verify() const;
 
  private:
-  struct Unmap {
-    std::size_t bytes;
-    void operator()(std::uint64_t* slots) const;
-  };
-
   static constexpr std::size_t bucket_slots = 8;  // One cache line.
 
-  /// A fingerprint's home bucket is given by its top bits, so growing moves fingerprints in order.
-  /// 0 is a free slot.
+  /// A fingerprint's home bucket is given by its top bits, so growing moves slots in order. A free
+  /// slot holds 0.
   struct alignas(64) Table {
     void allocate(int bits);
     void grow();
+    [[nodiscard]] std::uint64_t* slots() const { return pages.as<std::uint64_t>(); }
     [[nodiscard]] std::size_t home(std::uint64_t fingerprint) const {
       return (fingerprint >> shift) / bucket_slots * bucket_slots;
     }
-    [[nodiscard]] std::uint64_t* find(std::uint64_t fingerprint) const;
 
-    std::unique_ptr<std::uint64_t[], Unmap> slots;
+    // Each gives the slot that holds the state, or the free one that would.
+    [[nodiscard]] std::uint64_t* find(std::uint64_t fingerprint) const;
+    [[nodiscard]] std::uint64_t* find(std::uint64_t fingerprint, fields::Bytes identity) const;
+
+    /// Stores an identity in a free slot, and returns what the slot then holds.
+    std::uint64_t fill(std::uint64_t* slot, std::uint64_t fingerprint, fields::Bytes identity);
+
+    Pages pages;
     std::size_t mask = 0;
-    std::size_t room = 0;  // Fingerprints that it can still take before it grows.
+    std::size_t room = 0;  // States that it can still take before it grows.
     int shift = 0;
+
+    Pages identities;        // Each is its size, then its bytes.
+    std::size_t stored = 1;  // Bytes of those in use. None is at 0, so no full slot holds 0.
   };
 
+  template <class Add>
+  void insert_each(std::span<std::uint64_t> fingerprints, const Add& add);
+
   std::size_t shards_;
+  bool exact_;
   int table_bits_;
   std::uint64_t table_mask_;
   std::vector<Table> tables_;

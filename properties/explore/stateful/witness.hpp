@@ -3,18 +3,25 @@
 #include <span>
 #include <vector>
 
-#include <simcheck/properties/explore/problem.hpp>
-#include <simcheck/properties/explore/stateful/liveness.hpp>
+#include <simcheck/properties/explore/stateful/block_expander.hpp>
 
-// From a path through the search's states to an ordinary record.
+// From a path through the search's states to an ordinary run.
 namespace simcheck::detail::explore::stateful {
 
-/// The record of the steps along `path` from the start, and then once round `cycle`.
-run::Record record_of_path(const Problem& problem, std::span<const Branch> path,
-                           std::span<const WaitingGraph::Edge> cycle = {});
+struct Path {
+  std::size_t start = 0;  // Which of the problem's starts.
+  std::vector<Branch> branches;
+};
 
-/// Replays a record from scratch. If that does not fail as it says, the finding is marked as
-/// nondeterministic. A crash is left to the caller, who can replay it in a worker.
-search::Finding confirm(const model::ModelType& type, run::Record record);
+/// The record of the steps along a path.
+run::Record record_of_path(const Problem& problem, const Path& path);
+
+/// The record of the steps along a path, and then once round a cycle of the waiting graph.
+run::Record record_of_lasso(const Problem& problem, const Path& path,
+                            std::span<const WaitingGraph::Edge> cycle, VertexKeys& keys);
+
+/// Takes ordinary runs along a path: one that ends there, and one for each step out of that state.
+/// If the search died at that state, one of these dies too.
+void rerun_around(const Problem& problem, const Path& path);
 
 }  // namespace simcheck::detail::explore::stateful

@@ -4,9 +4,6 @@
 #include <simcheck/properties/explore/every_choice.hpp>
 #include <simcheck/properties/explore/limits.hpp>
 #include <simcheck/properties/explore/reduction/dpor.hpp>
-#include <simcheck/properties/explore/stateful/witness.hpp>
-#include <simcheck/properties/explore/trap.hpp>
-#include <simcheck/properties/search/crash.hpp>
 
 // The search that stores no state: depth first through the tree of runs, starting the model afresh
 // for each and repeating the steps that it shares with the last.
@@ -45,7 +42,7 @@ class RunSearch {
   [[nodiscard]] bool exhausted() const { return exhausted_ && !stopped_; }
 
   ExploreReport report() {
-    report_.evidence.add(tally_);
+    report_.evidence.tally = tally_;
     report_.reduced = reduce_;
     return report_;
   }
@@ -54,9 +51,11 @@ class RunSearch {
   /// Repeats the path, whose last step is new, and extends it as far as it goes.
   std::optional<model::Failure> run_once() {
     run::Run run(problem_->type(), problem_->setup,
-                 {.recording = false, .listing = true, .tally = &tally_});
+                 problem_->monitor().next_run(
+                     problem_->setup, {.recording = false, .listing = true, .tally = &tally_}));
     ++report_.runs;
-    run.start();
+    over_bound_ = false;
+    problem_->start(run, start_);
     for (std::size_t i = 0; i + 1 < path_.size(); ++i) {
       if (!repeat(run, path_[i])) return std::nullopt;
     }
@@ -65,8 +64,9 @@ class RunSearch {
 
     steps_taken_ += run.events() + 1;
     failed_after_ = run.events();
-    choices_.note_clock(run.last_result());
-    return std::exchange(past_bound_, false) ? std::nullopt : run.failure();
+    report_.evidence.read_clock |= run.last_result().read_clock;
+    run.close();
+    return over_bound_ ? std::nullopt : run.failure();
   }
 
   bool take(run::Run& run, const reduction::Fork& fork) {
@@ -74,11 +74,12 @@ class RunSearch {
     const bool same = run.can_step() && enabled.size() == fork.keys.size() &&
                       enabled[fork.action].key() == fork.keys[fork.action];
     if (!same) return diverge(run);
-    choices_.follow_timing_of(*run.instance());
+    const bool asynchronous = run.instance()->time_frame().ignored;
+    report_.evidence.asynchronous |= asynchronous;
+    choices_.set_asynchronous(asynchronous);
     choices_.set(fork.outcome);
     const Action action = enabled[fork.action];
-    trapped(run, [&] { run.take(action, choices_); });
-    choices_.note_clock(run.last_result());
+    run.take(action, choices_);
     return true;
   }
 
@@ -108,10 +109,20 @@ class RunSearch {
     const std::optional<std::uint64_t> bound = problem_->options.preemptions;
     if (bound && fork.preemptions > *bound) {
       doubt(fmt::format("runs with more than --preemptions {} were left out", *bound));
-      past_bound_ = true;
+      over_bound_ = true;
       return false;
     }
-    return !run.failure();
+    if (run.rejected()) try_everything_instead();
+    return !run.failure() && !run.rejected();
+  }
+
+  /// A run that was given up shows no races with the steps that it never came to.
+  void try_everything_instead() {
+    path_.back().touched.everything = true;
+    path_.back().touched_by_key.everything = true;
+    for (reduction::Fork& fork : path_) {
+      for (const std::uint64_t key : fork.keys) fork.want(key);
+    }
   }
 
   /// Judges the state that the run has come to, and picks a first step out of it.
@@ -123,8 +134,12 @@ class RunSearch {
     note_enabled(fork);
     if (reduce_ && !path_.empty()) reduction::note_races(path_, fork);
 
-    trapped(run, [&run] { run.end_if_idle(); });
-    if (run.failure() || fork.keys.empty()) return false;
+    const auto within_bounds = problem_->explorable().within_bounds;
+    const bool goes_on = within_bounds == nullptr || within_bounds(*run.instance());
+    run.end_if_idle();
+    report_.evidence.endings += run.ended() ? 1 : 0;
+    report_.evidence.out_of_bounds += goes_on ? 0 : 1;
+    if (run.failure() || run.rejected() || fork.keys.empty() || !goes_on) return false;
     if (run.events() >= max_depth_) {
       cut_off();
       return false;
@@ -140,7 +155,7 @@ class RunSearch {
     for (const Catalogue::Entry& entry : problem_->catalogue.entries()) {
       const std::uint64_t key = entry.action.key();
       if (std::ranges::find(fork.keys, key) != fork.keys.end() && seen_.insert(key).second) {
-        report_.evidence.actions[entry.action.text()] = 1;
+        report_.evidence.actions.insert(entry.action.text());
       }
     }
   }
@@ -160,7 +175,8 @@ class RunSearch {
     stopped_ = true;
   }
 
-  /// Leaves the path with a last step that has not been tried. False if there is none.
+  /// Leaves the path with a last step that has not been tried, or else goes on to the next start.
+  /// False if there is none.
   bool backtrack() {
     if (path_.size() > max_depth_)
       path_.erase(path_.begin() + static_cast<long>(max_depth_), path_.end());
@@ -172,7 +188,7 @@ class RunSearch {
       fork.outcome = choices_.outcome();
       if (more_outcomes || fork.pick_next()) return true;
     }
-    return false;
+    return ++start_ < problem_->starts.size();
   }
 
   void watch_limits() {
@@ -185,11 +201,12 @@ class RunSearch {
     report_.frontier = 0;
     for (const reduction::Fork& fork : path_) report_.frontier += fork.waiting();
     limits_->show(report_);
+    problem_->monitor().note_progress(report_);
   }
 
   run::Record record_last_run() {
-    run::Run run(problem_->type(), problem_->setup);
-    run.start();
+    run::Run run(problem_->type(), problem_->setup, problem_->monitor().next_run(problem_->setup));
+    problem_->start(run, start_);
     for (std::size_t i = 0; i < failed_after_ && take(run, path_[i]);) ++i;
     return run.take_record();
   }
@@ -205,22 +222,24 @@ class RunSearch {
   EveryChoice choices_;
   std::set<std::uint64_t> seen_;
 
+  std::size_t start_ = 0;  // Which of the problem's starts the path begins with.
   std::vector<reduction::Fork> path_;
   std::uint64_t steps_taken_ = 0;
   std::uint64_t failed_after_ = 0;
+  bool over_bound_ = false;  // The run in progress has too many preemptions to count.
   bool exhausted_ = false;
   bool stopped_ = false;
-  bool past_bound_ = false;  // The last step took one preemption too many.
 };
 
 }  // namespace
 
 ExploreReport search_runs(const Problem& problem) {
   const ExploreOptions& options = problem.options;
-  // The one order that the reduction keeps may need more preemptions than those that it drops, so
-  // a bound on preemptions goes without it.
-  const bool reduce = options.dynamic_reduction && problem.model->explorable.reports_accesses &&
-                      !options.preemptions;
+  // The one order that the reduction keeps may exceed a bound that those which it drops stay
+  // within, so a search with a bound goes without it.
+  const explorable::Explorable& model = problem.explorable();
+  const bool reduce = options.dynamic_reduction && model.reports_accesses && !options.preemptions &&
+                      model.within_bounds == nullptr;
   Limits limits(problem);
   RunSearch search(problem, limits, reduce,
                    std::min(problem.max_steps, options.max_depth.value_or(problem.max_steps)));
@@ -233,17 +252,16 @@ ExploreReport search_runs(const Problem& problem) {
 
   const std::size_t found_after = record->steps.size();
   report.shortest = found_after == 0;
-  // A crash may have left the process in no state to search on.
-  if (found_after > 0 && !search::is_fatal(*record->failure)) {
+  if (found_after > 0) {
     // The reduction is not sound under a bound on depth either.
-    constexpr std::uint64_t shortening_steps = 3'000'000;
+    constexpr std::uint64_t shortening_steps = 3'000'000;  // About a second.
     RunSearch shorter(problem, limits, false, found_after - 1);
     while (std::optional<run::Record> better = shorter.find(shortening_steps))
       record = std::move(better);
     report.shortest = shorter.exhausted() && !options.preemptions;
   }
-  report.verdict = search::Verdict::failed;
-  report.finding = stateful::confirm(problem.type(), std::move(*record));
+  report.verdict = verdict::Verdict::failed;
+  report.finding = confirm(problem, std::move(*record));
   report.finding->original_events = found_after;
   return report;
 }

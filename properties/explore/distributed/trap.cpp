@@ -4,10 +4,10 @@
 #include <cstring>
 #include <vector>
 
-#include <simcheck/properties/explore/trap.hpp>
-#include <simcheck/properties/search/crash.hpp>
+#include <simcheck/properties/explore/distributed/trap.hpp>
+#include <simcheck/properties/search/process/crash.hpp>
 
-namespace simcheck::detail::explore {
+namespace simcheck::detail::explore::distributed {
 namespace {
 
 constexpr std::array trapped_signals = {SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
@@ -86,7 +86,7 @@ std::optional<model::Failure> trapped(const std::function<void()>& call) {
   const TrapScope scope;
   sigjmp_buf here;
   if (sigsetjmp(here, 0) != 0)
-    return model::Failure{std::string(search::crash_property), "a fatal signal"};
+    return model::Failure{std::string(process::crash_property), "a fatal signal"};
   landing = &here;
   call();
   return std::nullopt;
@@ -96,4 +96,4 @@ void trapped(run::Run& run, const std::function<void()>& call) {
   if (std::optional<model::Failure> crash = trapped(call)) run.fail(std::move(*crash));
 }
 
-}  // namespace simcheck::detail::explore
+}  // namespace simcheck::detail::explore::distributed

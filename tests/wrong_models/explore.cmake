@@ -1,0 +1,1 @@
+target_link_libraries(wrong-explore PRIVATE simcheck::cluster)
