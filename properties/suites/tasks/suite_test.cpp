@@ -8,8 +8,8 @@
 
 #include <simcheck/core/kernel/fields/scanner.hpp>
 #include <simcheck/core/systems/tasks/trial_test.hpp>
+#include <simcheck/properties/schedulers/pct.hpp>
 #include <simcheck/properties/search/campaign.hpp>
-#include <simcheck/properties/search/pct.hpp>
 #include <simcheck/tasks.hpp>
 
 namespace simcheck::detail::task_suite {
@@ -188,7 +188,7 @@ TEST(Pct, MeetsThePapersBound) {
     model::Tally tally;
     int hits = 0;
     for (int seed = 0; seed < runs; ++seed) {
-      search::PctScheduler scheduler(seed, depth, steps);
+      schedulers::PctScheduler scheduler(seed, depth, steps);
       run::Run(type, {}, {.tally = &tally}).run_unrecorded(scheduler);
       hits += relay.passed > depth ? 1 : 0;
     }

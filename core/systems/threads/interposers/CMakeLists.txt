@@ -1,0 +1,1 @@
+simcheck_threads_library(threads_interposers PUBLIC simcheck::threads)

@@ -1,0 +1,3 @@
+if(TARGET simcheck::threads)
+  simcheck_threads_library(threads_models PUBLIC simcheck::threads simcheck::search)
+endif()
