@@ -55,7 +55,7 @@ void FileContents::sync(std::uint32_t count) {
   drop(count);
 }
 
-void FileContents::sync_range(std::uint64_t begin, std::uint64_t end) {
+std::vector<std::uint32_t> FileContents::sync_range(std::uint64_t begin, std::uint64_t end) {
   // A truncation may concern any range, so it is needed, and with it all that came before.
   std::vector<bool> needed(unsynced_.size());
   for (std::size_t index = unsynced_.size(); index-- > 0;) {
@@ -68,9 +68,11 @@ void FileContents::sync_range(std::uint64_t begin, std::uint64_t end) {
   const std::vector<Write> writes = std::exchange(unsynced_, {});
   const std::string all_bytes = std::exchange(unsynced_bytes_, {});
   std::string_view bytes = all_bytes;
-  for (std::size_t index = 0; index < writes.size(); ++index) {
+  std::vector<std::uint32_t> synced;
+  for (std::uint32_t index = 0; index < writes.size(); ++index) {
     const Write& write = writes[index];
     if (needed[index]) {
+      synced.push_back(index);
       apply_write(durable_, write, bytes);
     } else {
       unsynced_.push_back(write);
@@ -78,6 +80,7 @@ void FileContents::sync_range(std::uint64_t begin, std::uint64_t end) {
     }
     bytes.remove_prefix(write.length);
   }
+  return synced;
 }
 
 void FileContents::drop(std::uint32_t count) {

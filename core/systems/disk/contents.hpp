@@ -40,7 +40,8 @@ class FileContents {
   /// Makes the oldest `count` unsynced writes durable.
   void sync(std::uint32_t count);
   /// Makes durable the writes to a range, and the older ones that must arrive before them.
-  void sync_range(std::uint64_t begin, std::uint64_t end);
+  /// Returns their positions in order.
+  std::vector<std::uint32_t> sync_range(std::uint64_t begin, std::uint64_t end);
   /// Readers still see the oldest `count` unsynced writes, but no later sync will save them.
   void drop(std::uint32_t count);
 

@@ -239,12 +239,11 @@ DiskStatus Device::sync(const Sync& covered) {
 
 DiskStatus Device::sync_range(InodeNumber file, std::uint64_t begin, std::uint64_t end,
                               bool data_only) {
-  SIMCHECK_ASSERT(disk_->syncs_.empty());  // Those count writes from the oldest.
   const Sync covered = sync_of_file(file, data_only);
   bool lies = false;
   const DiskStatus status = attempt_sync(covered, lies);
   if (status != ok || lies) return status;
-  inode(file).contents.sync_range(begin, end);
+  disk_->sync_range(file, begin, end);
   disk_->sync_oldest_names(covered.names);
   return ok;
 }

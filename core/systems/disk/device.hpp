@@ -97,7 +97,7 @@ class Device {
   void open(InodeNumber number);
   /// The inode is released even if this fails.
   DiskStatus close(InodeNumber number);
-  /// The same for a hold that no descriptor stands for. It never fails.
+  /// The same, but it never fails.
   void release(InodeNumber number);
 
   /// Whether a fault of the caller's own strikes. It never does once this is diverted.

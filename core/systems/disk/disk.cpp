@@ -11,7 +11,13 @@ using detail::disk::Sync;
 
 namespace {
 
+/// Adjusts a count of the oldest unsynced changes, once the very oldest are gone.
 void discount(std::uint32_t& count, std::uint32_t gone) { count -= std::min(count, gone); }
+
+/// The same where the changes at these positions are gone.
+void discount(std::uint32_t& count, const std::vector<std::uint32_t>& gone) {
+  count -= static_cast<std::uint32_t>(std::ranges::lower_bound(gone, count) - gone.begin());
+}
 
 Word rule_for_names(DiskProfile profile) {
   if (profile == DiskProfile::ext4) return "disk: names become durable as on ext4";
@@ -162,6 +168,13 @@ void Disk::sync_writes(InodeNumber file, std::uint32_t count) {
   discount_writes(file, count);
 }
 
+void Disk::sync_range(InodeNumber file, std::uint64_t begin, std::uint64_t end) {
+  const std::vector<std::uint32_t> synced = inodes_[file].contents.sync_range(begin, end);
+  for (std::optional<Sync>& sync : syncs_) {
+    if (sync && sync->inode == file) discount(sync->writes, synced);
+  }
+}
+
 void Disk::drop_writes(InodeNumber file, std::uint32_t count) {
   inodes_[file].contents.drop(count);
   discount_writes(file, count);
@@ -190,9 +203,7 @@ void Disk::sync_names_in(std::string_view directory, std::uint32_t count) {
   if (count == 0) return;
   const std::vector<std::uint32_t> synced = names_.sync(directory, count);
   for (std::optional<Sync>& sync : syncs_) {
-    if (!sync) continue;
-    const auto covered = std::ranges::lower_bound(synced, sync->names) - synced.begin();
-    discount(sync->names, static_cast<std::uint32_t>(covered));
+    if (sync) discount(sync->names, synced);
   }
   free_unreachable_inodes();
 }

@@ -109,6 +109,7 @@ class Disk {
 
   // Syncs in progress and ext4's inodes count unsynced changes, and these keep those counts right.
   void sync_writes(InodeNumber file, std::uint32_t count);
+  void sync_range(InodeNumber file, std::uint64_t begin, std::uint64_t end);
   void drop_writes(InodeNumber file, std::uint32_t count);
   void sync_oldest_names(std::uint32_t count);
   void sync_names_in(std::string_view directory, std::uint32_t count);

@@ -267,7 +267,9 @@ int DiskFile::release(Context& context) {
 int DiskFile::closed(Context& context) {
   context.host.files().locks.release(inode_, {.file = this});
   context.host.files().locks.release(inode_, {.file = this, .by_flock = true});
-  return static_cast<int>(-result_of(device_of(context).close(inode_)).value);
+  // On a local file system, an error in writing back is reported by the next sync and never here.
+  device_of(context).release(inode_);
+  return 0;
 }
 
 }  // namespace simcheck::detail::sys

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <optional>
 #include <string>
 #include <system_error>
 
@@ -172,6 +173,13 @@ Result Mappings::sync(Context& context) {
     if (!result.succeeded()) break;
   }
   return result;
+}
+
+std::vector<std::pair<Address, Address>> Mappings::ranges() const {
+  std::vector<std::pair<Address, Address>> all;
+  all.reserve(regions_.size());
+  for (const Region& region : regions_) all.emplace_back(region.begin, region.end);
+  return all;
 }
 
 void Mappings::write_back(disk::Device& device, disk::InodeNumber file) const {

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <simcheck/core/systems/disk/device.hpp>
@@ -30,7 +30,8 @@ class Mappings {
   void unmap(Context& context, Address begin, Address end);
   /// A call of msync.
   Result sync(Context& context);
-  [[nodiscard]] bool empty() const { return copies_.empty(); }
+  /// Where each mapping begins and ends.
+  [[nodiscard]] std::vector<std::pair<Address, Address>> ranges() const;
 
   void write_back(disk::Device& device, disk::InodeNumber file) const;
   void write_back_all(disk::Device& device) const;
