@@ -72,7 +72,9 @@ template <class... Types>
 inline constexpr bool is_listed<std::variant<Types...>> = (is_listed<Types> && ...);
 
 template <class System>
-concept HasDurableState = is_listed<typename System::DurableState>;
+concept HasDurableState =
+    is_listed<typename System::DurableState> || fields::Nullable<typename System::DurableState> ||
+    fields::FixedSize<typename System::DurableState>;
 
 template <class System>
 struct SystemDurableState {

@@ -7,12 +7,20 @@
 
 namespace simcheck::detail::world {
 
+/// A search makes an agenda for every run, so it starts with room for what a few nodes need.
+void Agenda::grow() {
+  const std::size_t capacity = std::max<std::size_t>(32, events_.size() * 2);
+  events_.reserve(capacity);
+  links_.reserve(capacity);
+  free_.reserve(capacity);
+}
+
 Slot Agenda::add(const Event& event, Slot leader) {
   Slot slot = slots();
   if (free_.empty()) {
+    if (slot == events_.capacity()) grow();
     events_.push_back(event);
     links_.emplace_back();
-    free_.reserve(events_.capacity());
   } else {
     slot = free_.back();
     free_.pop_back();

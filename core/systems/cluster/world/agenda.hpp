@@ -100,6 +100,7 @@ class Agenda {
   void unindex(Slot slot);
   void join_line(Slot slot, Slot leader);
   Slot leave_line(Slot slot);
+  void grow();
   void note_route(Slot slot, bool ready);
 
   Instant now_;

@@ -7,7 +7,7 @@ namespace simcheck::detail::world {
 
 void Timeline::grow(Slot slot) {
   entries_.resize((std::size_t{slot} * 2) + 32);
-  heads_.resize(bucket_count, no_slot);
+  heads_.resize(bucket_count);
   heap_.reserve(entries_.size());
 }
 
@@ -38,7 +38,6 @@ void Timeline::take_out(const Entry& entry) {
 }
 
 void Timeline::mark_empty(std::uint32_t bucket) const {
-  heads_[bucket] = no_slot;
   std::uint64_t& word = occupied_[bucket / 64];
   word &= ~(std::uint64_t{1} << (bucket % 64));
   occupied_words_ &= ~(static_cast<std::uint32_t>(word == 0) << (bucket / 64));
@@ -85,7 +84,6 @@ void Timeline::verify() const {
     SIMCHECK_ASSERT((occupied_[word] != 0) == (((occupied_words_ >> word) & 1) != 0));
     for (std::uint64_t bits = occupied_[word]; bits != 0; bits &= bits - 1) {
       const std::uint32_t bucket = (word * 64) + static_cast<std::uint32_t>(std::countr_zero(bits));
-      SIMCHECK_ASSERT(heads_[bucket] != no_slot);
       Slot previous = no_slot;
       for (Slot slot = heads_[bucket]; slot != no_slot; slot = entries_[slot].next, ++count) {
         const Entry& entry = entries_[slot];

@@ -115,12 +115,14 @@ class Timeline {
     }
     const std::uint32_t bucket = bucket_of(entry.time);
     entry.place = bucket;
-    entry.next = heads_[bucket];
+    std::uint64_t& word = occupied_[bucket / 64];
+    // All ones if the bucket is empty, which is `no_slot`.
+    entry.next = heads_[bucket] | static_cast<Slot>(((word >> (bucket % 64)) & 1) - 1);
     // Writing to the entry itself when the bucket is empty saves a branch that is hard to predict.
     entries_[entry.next == no_slot ? slot : entry.next].previous = slot;
     entry.previous = no_slot;
     heads_[bucket] = slot;
-    occupied_[bucket / 64] |= std::uint64_t{1} << (bucket % 64);
+    word |= std::uint64_t{1} << (bucket % 64);
     occupied_words_ |= 1U << (bucket / 64);
   }
 
@@ -142,7 +144,7 @@ class Timeline {
   mutable std::vector<Entry> entries_;  // By slot.
   mutable Ticks edge_ = 0;
   mutable base::EventQueue<Key> heap_;
-  mutable std::vector<Slot> heads_;                                  // By bucket.
+  mutable std::vector<Slot> heads_;                                  // By bucket, if occupied.
   mutable std::array<std::uint64_t, bucket_count / 64> occupied_{};  // A bit for each bucket.
   mutable std::uint32_t occupied_words_ = 0;  // A bit for each of those words.
 };
