@@ -9,6 +9,7 @@
 #include <simcheck/core/systems/cluster/handlers.hpp>
 #include <simcheck/core/systems/cluster/hooks.hpp>
 #include <simcheck/core/systems/cluster/nemesis.hpp>
+#include <simcheck/core/systems/cluster/parameters.hpp>
 #include <simcheck/core/systems/cluster/snapshot.hpp>
 
 // `Cluster<System>` is the model of nodes that exchange messages, on hosts that fail. The user's
