@@ -11,6 +11,7 @@
 #include <simcheck/core/systems/cluster/nemesis.hpp>
 #include <simcheck/core/systems/cluster/parameters.hpp>
 #include <simcheck/core/systems/cluster/snapshot.hpp>
+#include <simcheck/core/systems/cluster/stepper/typed_parts.hpp>
 
 // `Cluster<System>` is the model of nodes that exchange messages, on hosts that fail. The user's
 // system gives the types of the nodes and messages, and the properties; system.hpp lists its parts.
