@@ -26,7 +26,7 @@ function(simcheck_instrument_for_fuzzing target flags)
   get_property(imported TARGET ${target} PROPERTY IMPORTED)
   get_property(seen GLOBAL PROPERTY SIMCHECK_INSTRUMENTED)
   # The harness's own branches would guide a fuzzer nowhere.
-  if(imported OR target IN_LIST seen OR target MATCHES "^simcheck_(search|fuzzing|simcheck|model_target)$")
+  if(imported OR target IN_LIST seen OR target MATCHES "^simcheck_(search|generate|fuzzing|simcheck|model_target)$")
     return()
   endif()
   set_property(GLOBAL APPEND PROPERTY SIMCHECK_INSTRUMENTED ${target})
@@ -36,6 +36,10 @@ function(simcheck_instrument_for_fuzzing target flags)
     target_compile_options(${target} PRIVATE
       -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
       ${flags})
+    # Under a model, simcheck's own comparisons would crowd the model's out of libFuzzer's hints.
+    if(flags AND target MATCHES "^simcheck_")
+      target_compile_options(${target} PRIVATE -fno-sanitize-coverage=trace-cmp)
+    endif()
     target_link_options(${target} PUBLIC -fsanitize=address,undefined)
   endif()
   get_property(linked TARGET ${target} PROPERTY LINK_LIBRARIES)
@@ -69,8 +73,7 @@ function(simcheck_add_fuzzer name)
   endif()
   if(arg_MODEL)
     if(SIMCHECK_FUZZ)
-      # What a model compares is never in the input, so tracing comparisons would only cost time.
-      simcheck_add_fuzz_program(${name} -fno-sanitize-coverage=trace-cmp,stack-depth,indirect-calls
+      simcheck_add_fuzz_program(${name} -fno-sanitize-coverage=stack-depth,indirect-calls
         SOURCES ${arg_SOURCES} LINK ${arg_LINK} simcheck::model_target simcheck::simcheck)
       # For sources that use SIMCHECK_TEST.
       target_link_libraries(simcheck-fuzz-${name} PRIVATE $<TARGET_NAME_IF_EXISTS:GTest::gtest>)

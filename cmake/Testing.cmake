@@ -19,11 +19,18 @@ function(simcheck_add_test name)
   target_link_libraries(${name} PRIVATE ${arg_LINK} simcheck::gtest_main GTest::gtest)
   target_compile_definitions(${name} PRIVATE "SIMCHECK_DEFAULT_CORPUS=\"${arg_CORPUS}\"")
 
-  # ctest keeps its list of tests until the program changes, but a new record is a new test too.
+  # ctest keeps its list of tests until the program changes, but a new record is a new test too. So
+  # a script deletes that list before ctest looks for it.
   set(forget "${CMAKE_CURRENT_BINARY_DIR}/${name}_forget.cmake")
-  file(WRITE "${forget}" "file(GLOB lists [==[${CMAKE_CURRENT_BINARY_DIR}/${name}?1?_tests*.cmake]==])
-    file(REMOVE \${lists} [==[${forget}.none]==])\n")
   set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${forget}")
   include(GoogleTest)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+
+  # CMake has changed how it names the list, but it always starts as the script that reads it does.
+  get_property(scripts DIRECTORY PROPERTY TEST_INCLUDE_FILES)
+  list(GET scripts -1 reader)
+  string(REGEX REPLACE "_include\\.cmake$" "" stem "${reader}")
+  string(REGEX REPLACE "[][*]" "?" stem "${stem}")
+  file(WRITE "${forget}" "file(GLOB lists [==[${stem}*_tests*.cmake]==])
+    file(REMOVE \${lists} [==[${forget}.none]==])\n")
 endfunction()

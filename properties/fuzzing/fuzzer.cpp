@@ -37,11 +37,9 @@ std::optional<std::string> failure_on(const std::string& program, const std::str
   codec::write_new_file(scratch / "input", input);
   const char* const set_by_user = std::getenv("ASAN_OPTIONS");
   process::ChildProgram fuzzer(
-      {"/usr/bin/env",
-       fmt::format("ASAN_OPTIONS={}:symbolize={:d}", set_by_user != nullptr ? set_by_user : "",
-                   with_symbols),
-       program, hang_limit, scratch / "input"},
-      scratch / "log");
+      {program, hang_limit, scratch / "input"}, scratch / "log",
+      {fmt::format("ASAN_OPTIONS={}:symbolize={:d}", set_by_user != nullptr ? set_by_user : "",
+                   with_symbols)});
   const int exit = fuzzer.wait();
   if (exit == 0 || exit == interrupted_exit) return std::nullopt;
   return codec::read_file(scratch / "log", max_log_bytes);
@@ -147,16 +145,18 @@ class Fleet {
 }  // namespace
 
 std::map<std::string, std::string> find_fuzzers() {
-  constexpr std::string_view prefix = "simcheck-fuzz-";
   const fs::path home = fs::read_symlink("/proc/self/exe").parent_path();
   std::map<std::string, std::string> fuzzers;
-  for (const char* folder : {"", "fuzz", "../fuzz", "../libexec/simcheck"}) {
+  const fs::path here = fs::current_path();
+  for (const fs::path& folder :
+       {home, home / "fuzz", home / "../fuzz", home / "../libexec/simcheck", here / "build/fuzz",
+        here / "build", here}) {
     std::error_code missing;
-    for (const auto& entry : fs::directory_iterator((home / folder).lexically_normal(), missing)) {
+    for (const auto& entry : fs::directory_iterator(folder.lexically_normal(), missing)) {
       const std::string name = entry.path().filename();
       const bool runnable = ::access(entry.path().c_str(), X_OK) == 0 && entry.is_regular_file();
-      if (runnable && name.starts_with(prefix) && !name.ends_with(".dict")) {
-        fuzzers.try_emplace(name.substr(prefix.size()), entry.path());
+      if (runnable && name.starts_with(fuzzer_prefix) && !name.ends_with(".dict")) {
+        fuzzers.try_emplace(name.substr(fuzzer_prefix.size()), entry.path());
       }
     }
   }

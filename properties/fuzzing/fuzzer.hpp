@@ -5,12 +5,17 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 // Running the libFuzzer programs that `simcheck_add_fuzzer` builds.
 namespace simcheck::detail::fuzzing {
 
-/// By target's name, the path of each fuzzer that has been built near the running program.
+/// A fuzzer's file is named so, and then after its target.
+inline constexpr std::string_view fuzzer_prefix = "simcheck-fuzz-";
+
+/// By target's name, the path of each fuzzer that has been built near the running program, or in
+/// the working folder or its `build/` or `build/fuzz/`.
 std::map<std::string, std::string> find_fuzzers();
 
 struct FuzzOptions {

@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <charconv>
 #include <functional>
+#include <optional>
 
 #include <simcheck/properties/fuzzing/fuzzer_log.hpp>
+#include <simcheck/properties/search/process/sanitizer_report.hpp>
 
 namespace simcheck::detail::fuzzing {
 namespace {
@@ -32,13 +34,10 @@ std::uint64_t runs_in_log(std::string_view log) {
 }
 
 std::string failure_kind_in_log(std::string_view log) {
-  // As in "SUMMARY: AddressSanitizer: SEGV (place)" or "SUMMARY: libFuzzer: deadly signal".
-  const std::string_view summary = up_to(after_last(log, "SUMMARY: "), "\n");
-  const std::size_t colon = summary.find(": ");
-  if (colon == summary.npos) return "";
-  if (summary.find("byte(s) leaked") != summary.npos) return "leak";
-  const std::string_view cause = summary.substr(colon + 2);
-  std::string kind(up_to(cause, summary.starts_with("libFuzzer") ? " (" : " "));
+  const std::optional<process::SanitizerReport> report = process::find_sanitizer_report(log);
+  std::string kind = report ? report->kind : "";
+  // Files and JSON have always had the sanitizer's own spelling.
+  if (kind == process::SanitizerReport::undefined_behaviour) return "undefined-behavior";
   // It becomes part of a file's name.
   const auto is_letter = [](char byte) {
     return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z');
@@ -52,7 +51,8 @@ std::string failure_signature(std::string_view log, std::string_view program) {
   if (signature == "timeout" || signature == "out-of-memory" || signature == "stack-overflow") {
     return signature;
   }
-  if (signature == "undefined-behavior") return std::string(after_last(log, "SUMMARY: "));
+  const std::optional<process::SanitizerReport> report = process::find_sanitizer_report(log);
+  if (report && report->kind == process::SanitizerReport::undefined_behaviour) return report->place;
 
   // Under a signal, three of the program's innermost frames are libFuzzer's handler.
   const int frames = signature == "deadly-signal" ? 6 : 3;

@@ -8,7 +8,20 @@ namespace simcheck::detail::fuzzing {
 namespace {
 
 constexpr std::size_t gene_bytes = 4;
-constexpr std::size_t most_genes = (Genome::max_bytes / gene_bytes) - 2;
+constexpr std::size_t most_genes = ((Genome::max_bytes - Genome::max_tape_bytes) / gene_bytes) - 4;
+
+// An input is the plan, the rates and the genes, four bytes each. If it has a tape, that follows,
+// then the tape's length and then this mark.
+constexpr std::string_view tape_mark = "tape";
+
+/// Missing bytes are zeros.
+std::uint32_t word_at(std::string_view bytes, std::size_t offset) {
+  std::uint32_t word = 0;
+  for (std::size_t i = 0; i < gene_bytes && offset + i < bytes.size(); ++i) {
+    word |= std::uint32_t{static_cast<unsigned char>(bytes[offset + i])} << (8 * i);
+  }
+  return word;
+}
 
 enum class Mutation : std::uint8_t {
   branch_at_frontier,
@@ -22,6 +35,7 @@ enum class Mutation : std::uint8_t {
 
 Mutation draw_mutation(Random& random) {
   using enum Mutation;
+  // Most progress is made just past the frontier, so that gets over a third of the tries.
   static constexpr std::array odds = {branch_at_frontier,
                                       branch_at_frontier,
                                       branch_at_frontier,
@@ -39,13 +53,19 @@ Mutation draw_mutation(Random& random) {
 }  // namespace
 
 Genome Genome::from_bytes(std::string_view bytes) {
-  std::vector<std::uint32_t> words(
-      std::max<std::size_t>(2, (bytes.size() + gene_bytes - 1) / gene_bytes));
-  for (std::size_t i = 0; i < bytes.size(); ++i) {
-    words[i / gene_bytes] |= std::uint32_t{static_cast<unsigned char>(bytes[i])}
-                             << (8 * (i % gene_bytes));
+  Genome genome;
+  if (bytes.size() >= 2 * gene_bytes && bytes.ends_with(tape_mark)) {
+    const std::size_t end = bytes.size() - (2 * gene_bytes);
+    const std::size_t length = std::min<std::size_t>(word_at(bytes, end), end);
+    genome.tape = bytes.substr(end - length, length);
+    bytes = bytes.substr(0, end - length);
   }
-  return {words[0], words[1], {words.begin() + 2, words.end()}};
+  genome.plan = word_at(bytes, 0);
+  genome.rates = word_at(bytes, gene_bytes);
+  for (std::size_t offset = 2 * gene_bytes; offset < bytes.size(); offset += gene_bytes) {
+    genome.genes.push_back(word_at(bytes, offset));
+  }
+  return genome;
 }
 
 std::string Genome::bytes() const {
@@ -56,6 +76,10 @@ std::string Genome::bytes() const {
   append(plan);
   append(rates);
   for (std::size_t i = 0; i < std::min(genes.size(), most_genes); ++i) append(genes[i]);
+  if (tape.empty()) return result;
+  result.append(tape, 0, max_tape_bytes);
+  append(static_cast<std::uint32_t>(std::min(tape.size(), max_tape_bytes)));
+  result += tape_mark;
   return result;
 }
 
@@ -71,6 +95,9 @@ void Genome::mutate(Random& random, std::size_t frontier) {
   const auto few = [&random](std::size_t limit) {
     return random.below(std::min(limit, std::size_t{2} << random.below(std::bit_width(limit))));
   };
+
+  // The tape overrides the genes, so it must often make way for them.
+  if (!tape.empty() && random.below(2) == 0) tape.resize(random.below(tape.size()));
 
   // The steps that led to the frontier are written out, so that a change to one keeps the others.
   std::vector<std::uint32_t> written(std::min(frontier, most_genes) + 1);

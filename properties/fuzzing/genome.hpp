@@ -14,6 +14,7 @@ namespace simcheck::detail::fuzzing {
 /// mutation changes whole steps, and any bytes at all are a valid run.
 struct Genome {
   static constexpr std::size_t max_bytes = std::size_t{1} << 16;
+  static constexpr std::size_t max_tape_bytes = max_bytes / 4;
 
   static Genome from_bytes(std::string_view bytes);
   [[nodiscard]] std::string bytes() const;
@@ -30,6 +31,11 @@ struct Genome {
   std::uint32_t plan = 0;
   std::uint32_t rates = 0;  // Seeds the run's mix of faults.
   std::vector<std::uint32_t> genes;
+
+  /// The run's drawn values and wide integers, in order, each as it would lie in memory. libFuzzer
+  /// can find the operand of a comparison here, and put the other in its place. Values past the end
+  /// come from the genes.
+  std::string tape = {};
 };
 
 }  // namespace simcheck::detail::fuzzing

@@ -12,9 +12,9 @@ struct InputRequest {
 
   Reply perform(process::WorkerSide& worker) const {
     const campaign::Runs runs(config);
-    const Genome genome = Genome::from_bytes(input);
-    run::Outcome outcome =
-        run_genome(runs, genome, worker.journalled_run_options(runs.setup(genome.plan)));
+    Genome genome = Genome::from_bytes(input);
+    run::Outcome outcome = run_genome(
+        runs, genome, worker.journalled_run_options(runs.setup(genome.plan), run::RecordedStep()));
     worker.check_for_leaks();
     return campaign::without_passing_steps(std::move(outcome));
   }
@@ -27,17 +27,21 @@ struct InputRequest {
 
 }  // namespace
 
-run::Outcome run_genome(const campaign::Runs& runs, const Genome& genome, run::RunOptions options,
+run::Outcome run_genome(const campaign::Runs& runs, Genome& genome, const run::RunOptions& options,
                         const std::function<void(run::Run&)>& after_step) {
   Scheduler scheduler(genome.rates);
-  run::Run run(runs.type(), runs.setup(genome.plan), std::move(options));
+  scheduler.sampler().follow(genome.tape);
+  run::Run run(*runs.model().type, runs.setup(genome.plan), options);
   run.start(&scheduler);
   while (run.can_step()) {
     scheduler.random() = Random(base::scramble(genome.gene(run.events())));
     if (run.step_at_random(scheduler) && !run.failure() && after_step) after_step(run);
   }
   run.end_if_idle();
-  return outcome_of(run);
+  run::Outcome outcome = outcome_of(run);
+  if (!runs.may_have_ended_early(outcome)) return outcome;
+  return options.recording ? runs.with_calm_tail(std::move(outcome), options)
+                           : run_genome(runs, genome, {});
 }
 
 void begin_with_input(campaign::CampaignOptions& options, std::string input) {

@@ -9,8 +9,9 @@
 
 namespace simcheck::detail::fuzzing {
 
-/// The run that a fuzzer's input stands for. `after_step` sees each state that has not failed.
-run::Outcome run_genome(const campaign::Runs& runs, const Genome& genome, run::RunOptions options,
+/// The run that a fuzzer's input stands for. It fills the genome's tape with the values that
+/// the run took. `after_step` sees each state that has not failed.
+run::Outcome run_genome(const campaign::Runs& runs, Genome& genome, const run::RunOptions& options,
                         const std::function<void(run::Run&)>& after_step = {});
 
 /// Has a campaign begin with the run of this input.

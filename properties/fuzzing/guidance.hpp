@@ -15,12 +15,14 @@ struct Guidance {
 
   campaign::Config config;
 
+  std::string totals_folder = {};  // Where each fuzzer leaves the totals of its runs, as it ends.
+
   // If these are set it does not fuzz. It shrinks the failure of the input in one file, under its
   // own sanitizers, and writes the findings to the other.
   std::string input_file = {};
   std::string findings_file = {};
 
-  SIMCHECK_FIELDS(config, input_file, findings_file)
+  SIMCHECK_FIELDS(config, totals_folder, input_file, findings_file)
 };
 
 }  // namespace simcheck::detail::fuzzing

@@ -1,5 +1,6 @@
-simcheck_library(search PUBLIC simcheck::codec simcheck::shrink simcheck::generate simcheck::parallel simcheck::ranks
-  rapidcheck PRIVATE ${CMAKE_DL_LIBS})
+simcheck_library(search
+  PUBLIC simcheck::codec simcheck::shrink simcheck::generate simcheck::schedulers simcheck::parallel
+  simcheck::ranks rapidcheck PRIVATE ${CMAKE_DL_LIBS})
 simcheck_tests(search simcheck::search)
 
 simcheck_expect_refusal(refused/models.cpp NO_ACTIONS "a model needs `void actions")

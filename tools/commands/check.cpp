@@ -13,12 +13,12 @@ class CheckCommand final : public Command {
   void declare(Arguments& arguments) override {
     constexpr std::uint64_t most_jobs = 1024;
     options_.corpus = "corpus";
-    options_.seed = campaign::fresh_seed();
     arguments.texts("MODEL", "", names_, "The models to check; by default, all");
     arguments.texts("--set", "KEY=VALUE", options_.settings, "Fix a parameter; repeatable");
     arguments.text("--bug", "NAME", options_.bug, "Switch on a planted bug");
-    arguments.number("--seed", options_.seed, {}, "By default a fresh one, which is printed");
-    arguments.number("--runs", options_.runs, {}, "By default 1,000, or with --time no limit");
+    arguments.number("--seed", seed_, {}, "By default a fresh one, which is printed");
+    arguments.number("--runs", options_.runs, {},
+                     "By default 1,000, and without --seed more until 3 s have passed");
     arguments.seconds("--time", options_.seconds, "Search each model for at most this long");
     arguments.flag("--keep-going", options_.keep_going,
                    "Spend the whole budget, and collect every distinct failure");
@@ -27,6 +27,7 @@ class CheckCommand final : public Command {
     arguments.flag("--allow-unreached", options_.allow_unreached,
                    "Make an unreached `sometimes` a warning");
     arguments.choice("--scheduler", options_.strategy, "How runs pick their steps");
+    arguments.flag("--no-learning", no_learning_, "Make every run purely random");
     arguments.number("--jobs", options_.jobs, {1, most_jobs}, "Workers; by default, all cores");
     arguments.custom(
         "--shard", "K/N",
@@ -38,8 +39,7 @@ class CheckCommand final : public Command {
     arguments.flag("--no-shrink", no_shrink_, "Keep failures as they were found");
     arguments.seconds("--shrink-time", shrink_seconds_,
                       "Shrink each failure for at most this long");
-    arguments.seconds("--hang-time", hang_seconds_,
-                      "A step that takes longer hangs; by default 10");
+    hang_time_.declare(arguments);
     output_.declare(arguments);
     junit_.declare(arguments);
   }
@@ -50,13 +50,15 @@ class CheckCommand final : public Command {
     process::ForkServer server;
     ranks::Ranks ranks = mpi_ ? ranks::Ranks::join() : ranks::Ranks();
     options_.ranks = &ranks;
+    options_.choose_seed(seed_);
     options_.seed = ranks.sum(ranks.is_first() ? options_.seed : 0);
     process::catch_interrupts();
     ProgressLine progress;
     options_.progress = progress.callback();
+    options_.learn = !no_learning_;
     options_.shrink = !no_shrink_;
     options_.shrink_seconds = shrink_seconds_.value_or(options_.shrink_seconds);
-    options_.hang_seconds = hang_seconds_.value_or(options_.hang_seconds);
+    options_.hang_seconds = hang_time_.seconds;
 
     Exit exit = Exit::passed;
     for (const registry::Model* model : models) {
@@ -65,7 +67,6 @@ class CheckCommand final : public Command {
       progress.clear();
       output_.json ? print_json(json_of(report, output_))
                    : print(campaign::describe(report, output_.wording()));
-      std::fflush(stdout);
       junit_.add(test_of("check", report, output_));
       exit = worse(exit, exit_of(report.verdict));
     }
@@ -87,10 +88,12 @@ class CheckCommand final : public Command {
 
   std::vector<std::string> names_;
   campaign::CampaignOptions options_;
+  std::optional<std::uint64_t> seed_;
+  bool no_learning_ = false;
   bool mpi_ = false;
   bool no_shrink_ = false;
   std::optional<double> shrink_seconds_;
-  std::optional<double> hang_seconds_;
+  HangTime hang_time_;
   Output output_;
   JunitFile junit_;
 };

@@ -1,12 +1,19 @@
 #include <CLI/CLI.hpp>
 #include <fmt/ranges.h>
+#include <unistd.h>
 
+#include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <map>
+#include <sstream>
 
 #include <simcheck/core/kernel/base/errors.hpp>
+#include <simcheck/properties/search/campaign/new_process.hpp>
+#include <simcheck/properties/search/gtest/host.hpp>
 #include <simcheck/tools/commands/command.hpp>
 #include <simcheck/tools/commands/dispatch.hpp>
+#include <simcheck/tools/commands/streams.hpp>
 
 // The only file that sees CLI11: the arguments of commands, and the choice among them.
 namespace simcheck::detail::commands {
@@ -34,10 +41,31 @@ CLI::App& add_to(CLI::App& program, const std::string& name, const std::string& 
   return *parent->add_subcommand(name.substr(space + 1), help);
 }
 
-Exit complain(std::string_view message, Exit exit) {
-  fmt::print(stderr, "simcheck: {}\n", fields::printable(message));
-  return exit;
+/// With `--json`, standard output is JSON alone, whatever a model prints.
+bool wants_json(const CLI::App& command) {
+  const CLI::Option* const option = command.get_option_no_throw("--json");
+  return option != nullptr && option->count() > 0;
 }
+
+/// A model that runs in this process could end it with `exit(0)`, which would read as a pass.
+class ExitGuard {
+ public:
+  ExitGuard() {
+    guarded_process = ::getpid();
+    std::atexit([] {
+      if (::getpid() != guarded_process) return;
+      std::fflush(stdout);
+      complain("the model called exit; `check` makes a record of that");
+      std::_Exit(static_cast<int>(Exit::failed));
+    });
+  }
+  ExitGuard(const ExitGuard&) = delete;
+  ExitGuard& operator=(const ExitGuard&) = delete;
+  ~ExitGuard() { guarded_process = 0; }
+
+ private:
+  static inline pid_t guarded_process = 0;
+};
 
 Exit dispatch(int argc, const char* const* argv) {
   CLI::App program("Finds, shrinks and keeps the failures of deterministic models.");
@@ -57,13 +85,18 @@ Exit dispatch(int argc, const char* const* argv) {
   try {
     program.parse(argc, argv);
   } catch (const CLI::Success& request) {
-    program.exit(request);
+    std::ostringstream text;
+    program.exit(request, text, text);
+    print(text.view());
     return Exit::passed;
   } catch (const CLI::ParseError& error) {
     throw base::UsageError(fmt::format("{}; see --help", error.what()));
   }
   for (const auto& [app, command] : commands) {
-    if (app->parsed()) return command->run();
+    if (!app->parsed()) continue;
+    if (wants_json(*app)) reserve_standard_output();
+    const ExitGuard guard;
+    return command->run();
   }
   fmt::print(stderr, "{}", program.help());
   return Exit::bad_usage;
@@ -71,23 +104,31 @@ Exit dispatch(int argc, const char* const* argv) {
 
 Exit run_program(int argc, const char* const* argv) {
   try {
+    const campaign::EntryPoint entry_point;
+    // A closed pipe must not end a command that has files to write. Unlike SIG_IGN, a handler is
+    // not passed on to other programs.
+    std::signal(SIGPIPE, [](int /*signal*/) {});
     const Exit exit = dispatch(argc, argv);
-    if (std::fflush(stdout) != 0)
-      return complain("cannot write to standard output", Exit::bad_input);
-    return exit;
+    return output_was_lost() && exit != Exit::failed ? Exit::bad_input : exit;
   } catch (const base::UsageError& error) {
-    return complain(error.what(), Exit::bad_usage);
+    complain(error.what());
+    return Exit::bad_usage;
   } catch (const std::bad_alloc&) {
-    return complain("out of memory", Exit::bad_input);
+    complain("out of memory");
   } catch (const std::exception& error) {
-    return complain(error.what(), Exit::bad_input);
+    complain(error.what());
   }
+  return Exit::bad_input;
 }
 
 }  // namespace
 
 int run_commands(int argc, const char* const* argv) {
-  return static_cast<int>(run_program(argc, argv));
+  if (gtest::host.run_as_test == nullptr) return static_cast<int>(run_program(argc, argv));
+  std::optional<Exit> exit;
+  gtest::host.run_as_test([&] { exit = run_program(argc, argv); });
+  if (!exit) complain("GoogleTest ran no test, as when the set-up of an environment fails");
+  return static_cast<int>(exit.value_or(Exit::bad_input));
 }
 
 bool add_command(const char* name, const char* help,

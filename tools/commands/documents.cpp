@@ -1,15 +1,42 @@
+#include <algorithm>
+#include <vector>
+
 #include <simcheck/core/codec/files.hpp>
 #include <simcheck/core/codec/formats.hpp>
-#include <simcheck/core/systems/queue/simlab.hpp>
 #include <simcheck/tools/commands/documents.hpp>
 
 namespace simcheck::detail::commands {
+namespace {
+
+std::vector<Format>& all_formats() {
+  static std::vector<Format> formats;
+  return formats;
+}
+
+/// Each reader has its own limit. This one refuses, without reading it, a file that is past all.
+std::uint64_t largest_file() {
+  std::uint64_t bytes = codec::max_document_bytes;
+  for (const Format& format : all_formats()) bytes = std::max(bytes, format.max_file_bytes);
+  return bytes;
+}
+
+}  // namespace
+
+bool add_format(const Format& format) {
+  all_formats().push_back(format);
+  return true;
+}
 
 Document::Document(std::string path)
-    : path_(std::move(path)), text_(codec::read_file(path_, simlab::max_file_bytes)) {}
+    : path_(std::move(path)), text_(codec::read_file(path_, largest_file())) {}
 
-bool Document::is_simlab() const {
-  return parse([](std::string_view text) { return codec::has_header(text, "SIMLAB_"); });
+const Format* Document::format() const {
+  for (const Format& format : all_formats()) {
+    if (parse([&](std::string_view text) { return codec::has_header(text, format.header); })) {
+      return &format;
+    }
+  }
+  return nullptr;
 }
 
 run::Setup Document::plan() const {
@@ -38,8 +65,8 @@ run::Record Document::record() const {
   });
 }
 
-Exit print_simlab(std::string_view result, const Output& output) {
-  output.json ? print_json({{"model", "queue"}, {"result", result}}) : print(result);
+Exit print_result(const Format& format, std::string_view result, const Output& output) {
+  output.json ? print_json({{"model", format.model}, {"result", result}}) : print(result);
   return Exit::passed;
 }
 

@@ -4,18 +4,19 @@
 #include <string_view>
 
 #include <simcheck/core/kernel/base/errors.hpp>
+#include <simcheck/tools/commands/formats.hpp>
 #include <simcheck/tools/commands/report.hpp>
 
 namespace simcheck::detail::commands {
 
-/// A plan, record or snapshot that the user named, in either family of formats. Each error that
+/// A plan, record or snapshot that the user named, in any family of formats. Each error that
 /// its members throw names the file.
 class Document {
  public:
   explicit Document(std::string path);
 
-  /// Whether it is in one of the job queue's version 1 formats.
-  [[nodiscard]] bool is_simlab() const;
+  /// Null if the file is in one of simcheck's own formats.
+  [[nodiscard]] const Format* format() const;
 
   template <class Read>
   [[nodiscard]] auto parse(const Read& read) const {
@@ -36,7 +37,7 @@ class Document {
   std::string text_;
 };
 
-/// Prints what a command on a version 1 file gave.
-Exit print_simlab(std::string_view result, const Output& output);
+/// Prints what one of a format's functions gave.
+Exit print_result(const Format& format, std::string_view result, const Output& output);
 
 }  // namespace simcheck::detail::commands

@@ -26,7 +26,7 @@ std::string fuzzer_named(const std::string& target, bool is_model) {
   constexpr std::string_view how =
       "In simcheck's checkout, `tools/run.sh fuzz TARGET` builds one and runs it. In another "
       "project, configure build/fuzz with -DCMAKE_CXX_COMPILER=clang++-19 -DSIMCHECK_FUZZ=ON, and "
-      "build simcheck-fuzzers.";
+      "build simcheck-fuzzers. --fuzzer names one that is elsewhere.";
   if (fuzzers.empty()) throw InputError(fmt::format("no fuzzer has been built.\n{}", how));
   const std::string_view naming =
       is_model ? " Name a model's fuzzer after it, or `models` if it has several." : "";
@@ -41,8 +41,13 @@ class FuzzCommand final : public Command {
     constexpr std::uint64_t largest_int = std::numeric_limits<int>::max();  // libFuzzer's limit.
     options_.seed = static_cast<std::uint32_t>(1 + (campaign::fresh_seed() % largest_int));
     options_.jobs = base::available_cores();
-    arguments.required("TARGET", target_,
-                       "A model, or a fuzz target such as plan, snapshot or record");
+    arguments.required(
+        "TARGET", target_,
+        "A model, a fuzz target such as plan, snapshot or record, or a fuzzer's path");
+    arguments.text("--fuzzer", "PATH", options_.program,
+                   "The target's fuzzer, if it is in no usual place");
+    arguments.flag("--allow-unreached", campaign_.allow_unreached,
+                   "Make an unreached `sometimes` a warning");
     arguments.texts("--set", "KEY=VALUE", campaign_.settings,
                     "Fix a model's parameter; repeatable");
     arguments.text("--bug", "NAME", campaign_.bug, "Switch on a model's planted bug");
@@ -63,12 +68,19 @@ class FuzzCommand final : public Command {
 
   Exit run() override {
     constexpr double default_seconds = 60;
+    if (target_.find('/') != std::string::npos && registry::find_model(target_) == nullptr)
+      take_path();
     const registry::Model* const model = registry::find_model(target_);
     if (model == nullptr && (!campaign_.settings.empty() || !campaign_.bug.empty())) {
       throw base::UsageError(
           fmt::format("--set and --bug are for models, and {} is none", fields::excerpt(target_)));
     }
-    options_.program = fuzzer_named(target_, model != nullptr);
+    if (options_.program.empty()) {
+      options_.program = fuzzer_named(target_, model != nullptr);
+      // A byte-level target's folder is spelt as its fuzzer is.
+      if (model == nullptr)
+        target_ = options_.program.substr(options_.program.size() - target_.size());
+    }
     junit_.require_new();
     process::catch_interrupts();
     options_.progress = [this](const std::string& line) { progress_.show(target_ + ": " + line); };
@@ -81,6 +93,14 @@ class FuzzCommand final : public Command {
   }
 
  private:
+  /// The target was given as the path of its fuzzer.
+  void take_path() {
+    options_.program = target_;
+    target_ = std::filesystem::path(target_).filename();
+    if (target_.starts_with(fuzzing::fuzzer_prefix))
+      target_.erase(0, fuzzing::fuzzer_prefix.size());
+  }
+
   Exit fuzz(const registry::Model& model) {
     campaign_.corpus = corpus_;
     campaign_.progress = progress_.callback();
@@ -95,7 +115,6 @@ class FuzzCommand final : public Command {
   }
 
   Exit fuzz_bytes() {
-    target_ = options_.program.substr(options_.program.size() - target_.size());  // Its own case.
     options_.corpus = std::filesystem::path(corpus_) / "fuzz" / target_;
     search();
     progress_.clear();
@@ -119,8 +138,12 @@ class FuzzCommand final : public Command {
   }
 
   [[nodiscard]] verdict::Verdict verdict() const {
-    if (report_.finding) return verdict::Verdict::failed;
-    return report_.interrupted ? verdict::Verdict::inconclusive : verdict::Verdict::passed;
+    return verdict::judge({.unit = "input",
+                           .checked = report_.runs,
+                           .failed = report_.finding.has_value(),
+                           .interrupted = report_.interrupted,
+                           .states_properties = false})
+        .verdict;
   }
 
   [[nodiscard]] std::string text() const {

@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include <simcheck/core/codec/files.hpp>
+#include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/tools/commands/report.hpp>
 
 namespace simcheck::detail::commands {
@@ -62,7 +63,11 @@ void JunitFile::write() const {
   }
   std::ostringstream text;
   document.save(text, "  ");
-  codec::write_new_file(path_, text.view());
+  try {
+    codec::write_new_file(path_, text.view());
+  } catch (const InputError& error) {
+    note_lost_output(error.what());
+  }
 }
 
 }  // namespace simcheck::detail::commands

@@ -3,6 +3,7 @@
 #include <array>
 #include <set>
 
+#include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/properties/search/campaign/sandbox.hpp>
 #include <simcheck/tools/commands/report.hpp>
 
@@ -12,10 +13,18 @@ namespace {
 /// A model's properties by kind. They are stated in code, so only running it can find them.
 using PropertyNames = std::array<std::set<std::string>, 4>;
 
+model::Tally survey(const registry::Model& model, campaign::Sandbox& sandbox) {
+  try {
+    sandbox.refresh();
+    return sandbox.ask(campaign::SurveyRequest{{model.name}}).value_or(model::Tally());
+  } catch (const base::UsageError&) {
+    return {};  // It needs a `--set` before it can run, and its parameters show which.
+  }
+}
+
 PropertyNames properties_of(const registry::Model& model, campaign::Sandbox& sandbox) {
   PropertyNames names;
-  const model::Tally tally =
-      sandbox.ask(campaign::SurveyRequest{{model.name}}).value_or(model::Tally());
+  const model::Tally tally = survey(model, sandbox);
   for (std::size_t kind = 0; kind < names.size(); ++kind) {
     for (const auto& [name, count] : tally.properties[kind]) names[kind].insert(name.text());
   }
@@ -38,6 +47,7 @@ Json listing_json(const registry::Model& model, const PropertyNames& names) {
   json["parameters"] = json_of(model.type->default_plan);
   json["properties"] = all;
   json["properties_by_kind"] = by_kind;
+  json["hooks"] = model.type->hooks;
   json["bugs"] = model.type->bugs;
   return json;
 }
@@ -70,7 +80,7 @@ std::string listing_text(const registry::Model& model, const PropertyNames& name
   for (std::size_t kind = 0; kind < names.size(); ++kind) {
     text += wrapped_row(fields::enumerator_names<PropertyKind>()[kind], names[kind]);
   }
-  return text + wrapped_row("bugs", model.type->bugs);
+  return text + wrapped_row("hooks", model.type->hooks) + wrapped_row("bugs", model.type->bugs);
 }
 
 class ListCommand final : public Command {
@@ -90,6 +100,12 @@ class ListCommand final : public Command {
       all.push_back(listing_json(*model, names));
       texts.push_back(listing_text(*model, names));
     }
+    std::vector<std::string> others;
+    for (const registry::Model* model : registry::all_models()) {
+      if (model->only_by_name && names_.empty()) others.push_back(model->name);
+    }
+    if (!others.empty())
+      texts.push_back("These run only when they are named:\n" + wrapped_row("", others));
     json_ ? print_json(all) : print(fmt::to_string(fmt::join(texts, "\n")));
     return Exit::passed;
   }

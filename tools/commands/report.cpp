@@ -7,6 +7,7 @@
 
 #include <simcheck/core/codec/formats.hpp>
 #include <simcheck/core/kernel/base/errors.hpp>
+#include <simcheck/properties/search/registry/registry.hpp>
 #include <simcheck/tools/commands/report.hpp>
 
 namespace simcheck::detail::commands {
@@ -16,16 +17,15 @@ void Output::declare(Arguments& arguments) {
   arguments.flag("--no-trace", no_trace, "Leave out the trace of steps");
 }
 
-void print(std::string_view text) {
-  // Not fmt::print, which would first copy what may be hundreds of megabytes.
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) {
-    throw InputError("cannot write to standard output");
-  }
+void HangTime::declare(Arguments& arguments) {
+  arguments.seconds("--hang-time", seconds, "A step that takes longer hangs; by default 10");
 }
 
-void print_json(const Json& json) {
-  print(json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n');
+std::string json_line(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
+
+void print_json(const Json& json) { print(json_line(json)); }
 
 Json json_of(const verdict::Finding& finding, const Output& output) {
   const model::Failure& failure = finding.failure();
@@ -44,7 +44,7 @@ Json json_of(const verdict::Finding& finding, const Output& output) {
   json["minimal"] = finding.minimal && !finding.from_corpus;
   json["seconds_to_find"] = finding.seconds_to_find;
   json["seconds_to_shrink"] = finding.seconds_to_shrink;
-  if (!finding.nondeterministic) json["record_text"] = codec::write_record(finding.record);
+  if (!finding.nondeterministic) json["record_text"] = registry::record_text(finding.record);
   if (!output.no_trace) json["trace"] = finding.trace;
   return json;
 }
@@ -89,6 +89,8 @@ Json json_of(const campaign::CampaignReport& report, const Output& output) {
   json["records_replayed"] = report.records_replayed;
   json["audited_runs"] = report.audited_runs;
   json["cut_off_runs"] = report.cut_off_runs;
+  json["known_runs"] = report.known_runs;
+  json["continued_runs"] = report.continued_runs;
   json["faults"] = json_of(report.tally.faults);
   json["sometimes"] = json_of(report.tally.properties_of(PropertyKind::sometimes));
   json["counters"] = json_of(report.tally.counters);

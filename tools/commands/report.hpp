@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +12,7 @@
 #include <simcheck/properties/search/stopwatch.hpp>
 #include <simcheck/properties/search/summary.hpp>
 #include <simcheck/tools/commands/command.hpp>
+#include <simcheck/tools/commands/streams.hpp>
 
 // What commands print: text, JSON, JUnit XML and progress.
 namespace simcheck::detail::commands {
@@ -26,9 +28,15 @@ struct Output {
   [[nodiscard]] verdict::Wording wording() const { return {.with_trace = !no_trace}; }
 };
 
-void print(std::string_view text);
+/// The option `--hang-time`.
+struct HangTime {
+  std::optional<double> seconds;
 
-/// On one line.
+  void declare(Arguments& arguments);
+};
+
+/// On one line, with its line break.
+std::string json_line(const Json& json);
 void print_json(const Json& json);
 
 /// An item of `failures`.
@@ -65,7 +73,10 @@ class JunitFile {
   void add(Test test) { tests_.push_back(std::move(test)); }
 
   // These do nothing unless the option was given.
+
+  /// Throws InputError if the file could not be written.
   void require_new() const;
+  /// A failure to write keeps the command from passing, but hides no other verdict.
   void write() const;
 
  private:

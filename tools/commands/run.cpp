@@ -1,19 +1,21 @@
 #include <fmt/format.h>
 
+#include <filesystem>
+
 #include <simcheck/core/codec/files.hpp>
 #include <simcheck/core/codec/formats.hpp>
-#include <simcheck/core/systems/queue/simlab.hpp>
 #include <simcheck/properties/search/registry/plans.hpp>
+#include <simcheck/properties/search/registry/registry.hpp>
 #include <simcheck/tools/commands/documents.hpp>
-#include <simcheck/tools/commands/telling.hpp>
+#include <simcheck/tools/commands/run_report.hpp>
 
 // The commands that follow a plan calmly: plan, run, record, checkpoint and resume.
 namespace simcheck::detail::commands {
 namespace {
 
-Exit tell(const Telling& telling, const Output& output) {
-  output.json ? print_json(telling.json()) : print(telling.text());
-  return telling.summary.failure ? Exit::failed : Exit::passed;
+Exit tell(const RunReport& report, const Output& output) {
+  output.json ? print_json(report.json()) : print(report.text());
+  return exit_of(report.verdict());
 }
 
 /// A calm run, which keeps its steps and trace only if they are wanted.
@@ -36,10 +38,10 @@ class CalmRun {
     return run::outcome_of(run_);
   }
 
-  Exit report(const run::Outcome& outcome) {
-    Telling telling = Telling::of(outcome, recorder_, tally_, output_);
-    telling.seconds = seconds_;
-    return tell(telling, output_);
+  Exit conclude(const run::Outcome& outcome) {
+    RunReport report = RunReport::of(outcome, recorder_, tally_, output_);
+    report.seconds = seconds_;
+    return tell(report, output_);
   }
 
  private:
@@ -97,19 +99,22 @@ class RunCommand final : public Command {
 
   Exit run() override {
     const Document document(path_);
-    if (document.is_simlab()) return print_simlab(document.parse(simlab::run), output_);
+    if (const Format* format = document.format()) {
+      return print_result(*format, document.parse(format->run), output_);
+    }
     const run::Setup setup = document.plan();
     const registry::Model& model = registry::model_named(setup.model);
     if (model.engine && !trace_) {
       const process::Stopwatch watch;
-      Telling telling{model.name, document.parse([&](auto) { return model.engine(setup, jobs_); })};
-      telling.seconds = watch.seconds();
-      return tell(telling, output_);
+      RunReport report{model.name,
+                       document.parse([&](auto) { return model.engine(setup, jobs_); })};
+      report.seconds = watch.seconds();
+      return tell(report, output_);
     }
     output_.no_trace = output_.no_trace || (output_.json && !trace_);
     CalmRun calm(setup, output_, false);
     calm.start();
-    return calm.report(calm.finish());
+    return calm.conclude(calm.finish());
   }
 
  private:
@@ -130,16 +135,17 @@ class RecordCommand final : public Command {
   Exit run() override {
     const Document document(path_);
     require_new_file(record_path_);
-    if (document.is_simlab()) {
-      const simlab::Recording recording = document.parse(simlab::record);
+    if (const Format* format = document.format()) {
+      const Format::Recording recording = document.parse(format->record);
       codec::write_new_file(record_path_, recording.record);
-      return print_simlab(recording.result, output_);
+      return print_result(*format, recording.result, output_);
     }
+    record_path_ = std::filesystem::absolute(record_path_);  // The model may change folder.
     CalmRun calm(document.plan(), output_, true);
     calm.start();
     const run::Outcome outcome = calm.finish();
-    codec::write_new_file(record_path_, codec::write_record(outcome.record));
-    return calm.report(outcome);
+    codec::write_new_file(record_path_, registry::record_text(outcome.record));
+    return calm.conclude(outcome);
   }
 
  private:
@@ -160,9 +166,10 @@ class CheckpointCommand final : public Command {
     const std::uint64_t steps = Arguments::whole_number(steps_, {});
     const Document document(path_);
     require_new_file(snapshot_path_);
-    if (document.is_simlab()) {
-      return keep(document.parse([&](auto text) { return simlab::checkpoint(text, steps); }));
+    if (const Format* format = document.format()) {
+      return keep(document.parse([&](auto text) { return format->checkpoint(text, steps); }));
     }
+    snapshot_path_ = std::filesystem::absolute(snapshot_path_);  // The model may change folder.
     const run::Setup setup = document.plan();
     const model::ModelType& type = *registry::model_named(setup.model).type;
     run::Run run(type, setup, {.recording = !type.saves_state});
@@ -200,11 +207,13 @@ class ResumeCommand final : public Command {
 
   Exit run() override {
     const Document document(path_);
-    if (document.is_simlab()) return print_simlab(document.parse(simlab::resume), output_);
+    if (const Format* format = document.format()) {
+      return print_result(*format, document.parse(format->resume), output_);
+    }
     const run::Snapshot snapshot = document.snapshot();
     CalmRun calm(snapshot.setup, output_, !snapshot.steps.empty());
     base::blaming(path_, [&] { calm.resume(snapshot); });
-    return calm.report(calm.finish());
+    return calm.conclude(calm.finish());
   }
 
  private:

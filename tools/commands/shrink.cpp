@@ -5,6 +5,7 @@
 #include <simcheck/properties/search/campaign/investigation.hpp>
 #include <simcheck/properties/search/corpus/regression.hpp>
 #include <simcheck/properties/search/process/interrupt.hpp>
+#include <simcheck/properties/search/registry/registry.hpp>
 #include <simcheck/tools/commands/documents.hpp>
 
 namespace simcheck::detail::commands {
@@ -16,6 +17,7 @@ class ShrinkCommand final : public Command {
     arguments.required("FILE", path_, "A failing record, or a plan whose run fails");
     arguments.text("-o,--output", "OUT", out_, "Write the smallest record to this new file");
     arguments.seconds("--time", seconds_, "Shrink for at most this long; by default 120");
+    hang_time_.declare(arguments);
     output_.declare(arguments);
   }
 
@@ -24,7 +26,9 @@ class ShrinkCommand final : public Command {
     if (!out_.empty()) require_new_file(out_);
     process::ForkServer server;
     process::catch_interrupts();
-    campaign::Sandbox sandbox(server);
+    campaign::Sandbox sandbox(
+        server,
+        campaign::timeout_for(*registry::model_named(record.setup.model).type, hang_time_.seconds));
     run::Outcome outcome = sandbox.replay({record});
     if (!outcome.record.failure) return report_no_failure(record, outcome);
 
@@ -35,7 +39,7 @@ class ShrinkCommand final : public Command {
     progress.clear();
     finding.record.known = record.known;
     if (!out_.empty() && !finding.nondeterministic) {
-      codec::write_new_file(out_, codec::write_record(finding.record));
+      codec::write_new_file(out_, registry::record_text(finding.record));
       finding.path = out_;
     }
     std::vector<verdict::Finding> findings = {std::move(finding)};
@@ -79,6 +83,7 @@ class ShrinkCommand final : public Command {
   std::string path_;
   std::string out_;
   std::optional<double> seconds_;
+  HangTime hang_time_;
   Output output_;
 };
 

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <simcheck/properties/search/gtest/trap.hpp>
 #include <simcheck/tools/commands/dispatch.hpp>
 
 // A test program that also takes simcheck's commands, as in `my_test replay RECORD --state`.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <iterator>
 #include <random>
 
 #include <simcheck/core/kernel/base/errors.hpp>
@@ -11,14 +12,18 @@
 #include <simcheck/properties/search/corpus/corpus.hpp>
 #include <simcheck/properties/search/process/interrupt.hpp>
 #include <simcheck/properties/search/registry/plans.hpp>
+#include <simcheck/properties/search/verdict/known.hpp>
 
 namespace simcheck::detail::campaign {
 namespace {
 
 Config config_of(const registry::Model& model, const CampaignOptions& options) {
-  return {model.name,       registry::bug_named(model, options.bug),
-          options.settings, options.seed,
-          options.strategy, options.thorough};
+  return {.model = model.name,
+          .bug = registry::bug_named(model, options.bug),
+          .settings = options.settings,
+          .seed = options.seed,
+          .strategy = options.strategy,
+          .thorough = options.thorough};
 }
 
 class Campaign {
@@ -29,59 +34,90 @@ class Campaign {
         options_(&options),
         plans_(model, options.settings),
         config_(config_of(model, options)),
-        sandbox_(server, {options.hang_seconds}),
+        sandbox_(server, timeout_for(*model.type, options.hang_seconds)),
         search_(server, config_, options) {}
 
   CampaignReport run() {
-    if (!options_->corpus.empty()) replay_corpus();
-    if (options_->first_run) make_first_run();
-    while (options_->keep_going || report_.findings.empty()) {
-      const std::optional<UnconfirmedFailure> unconfirmed = search_.next();
-      if (!unconfirmed) break;
-      follow_up(*unconfirmed);
+    try {
+      search();
+    } catch (const process::InternalError&) {
+      throw;
+    } catch (const std::runtime_error& error) {
+      // What has been found stands, whatever stopped the search afterwards.
+      if (report_.findings.empty() || !is_alone()) throw;
+      report_.notes.push_back(fmt::format("the search ended early: {}", error.what()));
     }
     report_.add(search_.finish());
+    if (report_.findings.empty()) report_.require_plans(1);
     report_.model = model_->name;
     report_.seed = options_->seed;
     report_.seconds = watch_.seconds();
+    if (options_->least_seconds > 0) report_.runs_to_repeat = runs_to_repeat();
     judge(report_, *model_, *options_);
     return std::move(report_);
   }
 
  private:
+  void search() {
+    replay_corpus();
+    if (options_->first_run) {
+      run::Record record = options_->first_run(sandbox_, config_);
+      if (record.failure) pursue(std::move(record), std::nullopt);
+    }
+    while (wants_more()) {
+      const std::optional<UnconfirmedFailure> failure = search_.next();
+      if (!failure) break;
+      follow_up(*failure);
+    }
+  }
+
   void replay_corpus() {
-    // Another bug's record may fail under this one too. It is then a lead, not a finding as it is.
-    std::vector<run::Record> leads;
+    // Another bug's record may fail under this one too. It is then shrunk like a new failure.
+    std::vector<run::Record> others;
+    std::vector<std::pair<std::string, run::Record>> regressions;
     for (const std::string& path : corpus::record_paths(options_->corpus, model_->name)) {
-      if (process::interrupted()) return;
+      if (process::interrupted()) break;
       run::Record record = corpus::load_record(path);
       const bool same_bug = fields::equal_ignoring_case(record.setup.bug, config_.bug);
       record.setup.bug = config_.bug;
-      try {
-        if (&registry::resolve(record.setup) != model_) throw InputError("it is for another model");
-      } catch (const InputError& error) {
-        report_.notes.push_back(fmt::format("{} is stale: {}", path, error.cause()));
-        continue;
-      }
+      if (!resolve(path, record.setup)) continue;
       ++report_.records_replayed;
       run::Record happened = sandbox_.replay({record}).record;
       if (!happened.failure) continue;
       if (corpus::is_known(record, happened)) {
         add_known(path, std::move(happened), *record.known);
-      } else if (same_bug && is_new(*happened.failure)) {
-        add_regression(path, std::move(happened));
+      } else if (same_bug) {
+        regressions.emplace_back(path, std::move(happened));
       } else {
-        leads.push_back(std::move(happened));
+        others.push_back(std::move(happened));
       }
     }
-    for (run::Record& lead : leads) {
-      if (options_->keep_going || report_.findings.empty()) pursue(std::move(lead), std::nullopt);
+    for (auto& [path, happened] : regressions) {
+      if (is_new(*happened.failure)) add_regression(path, std::move(happened));
+    }
+    for (run::Record& other : others) {
+      if (wants_more()) pursue(std::move(other), std::nullopt);
+    }
+  }
+
+  /// False, with a warning, if a record's set-up no longer suits the model.
+  bool resolve(const std::string& path, run::Setup& setup) {
+    try {
+      if (&registry::resolve(setup) != model_) throw InputError("it is for another model");
+      return true;
+    } catch (const InputError& error) {
+      report_.notes.push_back(fmt::format("{} is stale: {}", path, error.cause()));
+      return false;
     }
   }
 
   void add_known(const std::string& path, run::Record happened, const std::string& reason) {
     // That one configuration may lose data is no excuse for another to.
-    if (plans_.resemble(happened.setup.plan)) note(*happened.failure);
+    if (plans_.resemble(happened.setup.plan)) {
+      const model::Failure& failure = config_.known.emplace_back(*happened.failure);
+      // A leak cannot be laid to one run without a slow look after each.
+      if (failure.property == process::leak_property) search_.ignore(failure);
+    }
     happened.known = reason;
     report_.known.push_back({.record = std::move(happened), .path = path, .from_corpus = true});
   }
@@ -90,30 +126,27 @@ class Campaign {
     note(*happened.failure);
     verdict::Finding finding{
         .original_events = happened.steps.size(), .path = path, .from_corpus = true};
-    finding.trace = sandbox_.trace(happened);
     finding.record = std::move(happened);
+    explain(sandbox_, finding);
     report_.findings.push_back(std::move(finding));
   }
 
-  void make_first_run() {
-    run::Record record = options_->first_run(sandbox_, config_);
-    if (record.failure) pursue(std::move(record), std::nullopt);
-  }
-
-  /// Runs a unconfirmed again with a record. If it then passes, all that there is is its message.
+  /// Makes the run again with a record. If it then passes, its message is all that there is.
   void follow_up(const UnconfirmedFailure& unconfirmed) {
     const model::Failure& failure = unconfirmed.failure;
     if (!is_new(failure)) return;
     sandbox_.timeout.hurried = failure.property == process::hang_property;
-    run::Record record = sandbox_
-                             .outcome_of(RerunRequest{config_, unconfirmed.run,
-                                                      failure.property == process::leak_property})
-                             .record;
+    sandbox_.timeout.slowest_step = unconfirmed.slowest_step;
+    sandbox_.refresh();
+    const RerunRequest rerun{config_, unconfirmed.run, unconfirmed.route,
+                             failure.property == process::leak_property};
+    run::Record record = sandbox_.outcome_of(rerun).record;
     if (record.failure &&
         (record.failure->is_like(failure) || record.failure->property == model::replay_property)) {
       pursue(std::move(record), unconfirmed.run);
       return;
     }
+    sandbox_.timeout.hurried = false;
     note(failure);
     report_.findings.push_back({.record = {.setup = record.setup, .failure = failure},
                                 .run = unconfirmed.run,
@@ -125,14 +158,14 @@ class Campaign {
   /// Makes findings of a failing record, and of the other failures that shrinking it meets.
   void pursue(run::Record record, std::optional<std::uint64_t> run) {
     const InvestigationOptions how{options_->settings, options_->shrink, options_->shrink_seconds,
-                                   options_->progress};
-    std::deque<run::Record> leads = {std::move(record)};
-    for (bool first = true; !leads.empty(); leads.pop_front(), first = false) {
-      if (!is_new(*leads.front().failure)) continue;
+                                   options_->progress, config_.known};
+    std::deque<run::Record> failing = {std::move(record)};
+    for (bool first = true; !failing.empty(); failing.pop_front(), first = false) {
+      if (!is_new(*failing.front().failure)) continue;
       const double seconds_to_find = watch_.seconds();
-      auto [finding, others] = investigate(sandbox_, std::move(leads.front()), how);
+      auto [finding, others] = investigate(sandbox_, std::move(failing.front()), how);
       if (finding.nondeterministic && !first) continue;
-      std::ranges::move(others, std::back_inserter(leads));
+      std::ranges::move(others, std::back_inserter(failing));
       finding.run = run;
       finding.seconds_to_find = seconds_to_find;
       note(finding.failure());
@@ -141,14 +174,27 @@ class Campaign {
     }
   }
 
+  [[nodiscard]] bool wants_more() const { return options_->keep_going || report_.findings.empty(); }
+
+  [[nodiscard]] bool is_alone() const {
+    return options_->ranks == nullptr || options_->ranks->size() == 1;
+  }
+
   [[nodiscard]] bool is_new(const model::Failure& failure) const {
-    return std::ranges::none_of(noted_,
-                                [&](const model::Failure& old) { return old.is_like(failure); });
+    const auto is_like = [&](const model::Failure& old) { return old.is_like(failure); };
+    return std::ranges::none_of(noted_, is_like) && !verdict::is_excused(failure, config_.known);
   }
 
   void note(const model::Failure& failure) {
     noted_.push_back(failure);
     search_.ignore(failure);
+  }
+
+  /// Each rank stops by its own clock, so no number repeats what several did unless one failed.
+  [[nodiscard]] std::optional<std::uint64_t> runs_to_repeat() const {
+    if (!wants_more() && report_.findings.front().run) return *report_.findings.front().run + 1;
+    if (!is_alone() || report_.runs == 0) return std::nullopt;
+    return report_.runs * options_->shard.count;
   }
 
   const registry::Model* model_;
@@ -175,28 +221,20 @@ Shard parse_shard(const std::string& text) {
   return {*index, *count};
 }
 
-verdict::Coverage CampaignReport::coverage() const {
-  return {.checked = runs,
-          .steps = guided || !known.empty() ? std::nullopt : std::optional(events),
-          .failed = !findings.empty(),
-          .interrupted = process::interrupted(),
-          .cut_off = cut_off_runs,
-          .tally = tally};
-}
-
-void judge(CampaignReport& report, const registry::Model& model, const CampaignOptions& options) {
-  verdict::Coverage coverage = report.coverage();
-  coverage.judges_end = model.type->judges_end;
-  coverage.warnings = report.notes;
-  static_cast<verdict::Assessment&>(report) = verdict::judge(coverage, {options.allow_unreached});
-}
-
 std::uint64_t fresh_seed() { return std::random_device()(); }
+
+void CampaignOptions::choose_seed(std::optional<std::uint64_t> given) {
+  // That is about as long as a person waits for a test without turning to something else.
+  constexpr double default_seconds = 3;
+  seed = given ? *given : fresh_seed();
+  least_seconds = given || runs || seconds ? 0 : default_seconds;
+}
 
 CampaignReport run_campaign(process::ForkServer& server, const registry::Model& model,
                             const CampaignOptions& options) {
   if (options.ranks != nullptr && !options.ranks->is_first()) {
-    SharedSearch(server, config_of(model, options), options).assist();
+    Config config = config_of(model, options);
+    SharedSearch(server, config, options).assist();
     return {};
   }
   return Campaign(server, model, options).run();

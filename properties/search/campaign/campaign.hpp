@@ -58,8 +58,8 @@ struct CampaignOptions {
   bool allow_unreached = false;
   bool shrink = true;
   double shrink_seconds = 120;
-  double hang_seconds = 10;  // A step that takes longer is a hang.
-  std::string corpus;        // Empty to neither replay nor keep records.
+  std::optional<double> hang_seconds;  // A step that takes longer is a hang.
+  std::string corpus;                  // Empty to neither replay nor keep records.
 
   /// Makes a run that comes before the numbered ones, such as the one that a fuzzer found.
   std::function<run::Record(Sandbox&, const Config&)> first_run;
@@ -75,7 +75,7 @@ struct CampaignReport : Totals, verdict::Assessment {
   std::uint64_t seed = 0;
   double seconds = 0;
   std::uint64_t records_replayed = 0;
-  bool guided = false;  // The runs were a fuzzer's, which counts nothing else.
+  bool guided = false;                          // The runs were a fuzzer's.
   std::optional<std::uint64_t> runs_to_repeat;  // Set if the clock chose how many were made.
   std::vector<verdict::Finding> findings;
   std::vector<verdict::Finding> known;  // Expected failures, which fail nothing.

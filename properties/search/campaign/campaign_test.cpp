@@ -103,12 +103,12 @@ TEST_F(Campaigns, GiveTheSameResultOnAnyNumberOfWorkers) {
   }
 }
 
-TEST_F(Campaigns, ShardsAddUpToTheWhole) {
+TEST_F(Campaigns, ShardsThatDoNotLearnAddUpToTheWhole) {
   version.fixed = true;
   Totals sum;
   for (std::uint64_t index = 1; index <= 3; ++index)
-    sum.add(check({.runs = 100, .shard = {index, 3}}));
-  const CampaignReport whole = check({.runs = 100});
+    sum.add(check({.runs = 100, .shard = {index, 3}, .learn = false}));
+  const CampaignReport whole = check({.runs = 100, .learn = false});
   EXPECT_EQ(whole.verdict, verdict::Verdict::passed);
   EXPECT_EQ(sum.runs, 100U);
   EXPECT_EQ(verdict::describe(sum.tally.faults), verdict::describe(whole.tally.faults));
@@ -176,7 +176,7 @@ TEST_F(Campaigns, EachRecordStandsAsTheCodeHasChanged) {
 
   version.fixed = true;
   EXPECT_EQ(status_of(plain).status, diverged);
-  EXPECT_EQ(status_of(plain).renewed.value().steps.size(), 1U);
+  EXPECT_EQ(status_of(plain).renewed.value().steps.size(), 2U);
   EXPECT_EQ(status_of(planted).status, failed);
   EXPECT_TRUE(status_of(planted).renewed);
 

@@ -6,11 +6,12 @@
 
 #include <simcheck/core/kernel/model/failure.hpp>
 #include <simcheck/core/kernel/model/tally.hpp>
+#include <simcheck/core/kernel/run/replay.hpp>
+#include <simcheck/properties/schedulers/schedulers.hpp>
 
 namespace simcheck::detail::campaign {
 
-/// How random runs pick among enabled actions. `mixed` gives each run one of the others.
-enum class Strategy : std::uint8_t { mixed, uniform, pct };
+using schedulers::Strategy;
 
 /// What all the runs of a campaign have in common.
 struct Config {
@@ -42,7 +43,15 @@ struct Totals {
   bool real_threads = false;  // A thread ran that no scheduler of ours controls.
   model::Tally tally;
 
+  /// Each of these counts one more run.
+  void count(const run::Outcome& outcome);
+  void count_planless(const char* problem);
+
   void add(const Totals& more);
+
+  /// Throws UsageError if at least that many runs have been made, and none had a valid plan. By
+  /// default that is 8,000 generated plans in all.
+  void require_plans(std::uint64_t least_runs = 8) const;
 
   SIMCHECK_FIELDS(runs, events, audited_runs, cut_off_runs, known_runs, late_runs, planless_runs,
                   continued_runs, plan_problem, real_threads, tally)

@@ -178,7 +178,7 @@ TEST(Verdicts, WhatTheRunsCouldNotShowIsInconclusive) {
             verdict::Verdict::inconclusive);
 
   const CampaignReport idle = campaign_with([](Step& step) { step.fault("flood", Ratio{0, 1}); });
-  EXPECT_THAT(idle.warnings, testing::ElementsAre("the fault flood never took effect"));
+  EXPECT_THAT(idle.warnings, testing::Contains("the fault flood never took effect"));
 }
 
 }  // namespace

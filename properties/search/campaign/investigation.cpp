@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include <simcheck/properties/search/campaign/investigation.hpp>
@@ -13,6 +15,19 @@ namespace {
 
 bool is_hang(const run::Record& record) {
   return record.failure.value().property == process::hang_property;
+}
+
+/// How many of a record's last steps a replay would take of itself, as its calm tail.
+std::size_t calm_tail_of(Sandbox& sandbox, const run::Record& record) {
+  if (record.loop || !record.digest) return 0;
+  const auto is_too_short = [&](std::size_t steps) {
+    run::Record head = record;
+    head.steps.resize(steps);
+    return sandbox.replay({std::move(head)}).record.digest != record.digest;
+  };
+  const auto lengths = std::views::iota(std::size_t{0}, record.steps.size());
+  const auto enough = std::ranges::partition_point(lengths, is_too_short);
+  return static_cast<std::size_t>(lengths.end() - enough);
 }
 
 class Investigator {
@@ -34,7 +49,7 @@ class Investigator {
       finding().record = std::move(failing);
       finding().nondeterministic = true;
     }
-    finding().trace = sandbox_->trace(finding().record);
+    explain(*sandbox_, finding());
     finding().seconds_to_shrink = watch.seconds();
     sandbox_->timeout.hurried = false;
     return std::move(result_);
@@ -62,11 +77,16 @@ class Investigator {
   }
 
   /// The last test of a record: it fails in a new process, and a hang outlasts the whole timeout.
-  bool stands_alone(const run::Record& record) {
+  bool stands_alone(run::Record& record) {
     process::Timeout& timeout = sandbox_->timeout;
     timeout.hurried = is_hang(record) ? process::interrupted() : sandbox_->has_hung();
     if (EntryPoint::exists()) {
-      const std::optional<bool> reproduces = EntryPoint::reproduces(record, timeout);
+      std::optional<bool> reproduces = EntryPoint::reproduces(record, timeout);
+      if (reproduces == false && !record.digest && !record.setup.rules) {
+        // The journal cannot know whether the fatal step depended on the version of the rules.
+        record.setup.rules = model::latest_rules;
+        reproduces = EntryPoint::reproduces(record, timeout);
+      }
       finding().forked_only = !reproduces;
       if (reproduces) return *reproduces;
     }
@@ -92,7 +112,8 @@ class Investigator {
 
   /// Tries the quick way first. Gives nothing if a fresh worker does not confirm the result.
   std::optional<shrink::Shrunk> shrink_safely(const run::Record& record) {
-    bool fresh_workers = needs_fresh_worker(*record.failure);
+    bool fresh_workers = needs_fresh_worker(*record.failure) ||
+                         registry::model_named(record.setup.model).type->isolated;
     if (!fresh_workers) {
       std::optional<shrink::Shrunk> quick = sandbox_->ask(
           ShrinkRequest{record, options_->settings, options_->known, options_->shrink_seconds});
@@ -125,6 +146,15 @@ class Investigator {
 };
 
 }  // namespace
+
+void explain(Sandbox& sandbox, verdict::Finding& finding) {
+  std::optional<std::string> stuck;
+  if (!finding.nondeterministic && !needs_fresh_worker(finding.failure()) && !sandbox.has_hung()) {
+    stuck = sandbox.ask(LivenessRequest{finding.record}).value_or(std::nullopt);
+  }
+  finding.trace = stuck ? *stuck : sandbox.trace(finding.record);
+  if (stuck) finding.calm_tail = calm_tail_of(sandbox, finding.record);
+}
 
 Investigation investigate(Sandbox& sandbox, run::Record failing,
                           const InvestigationOptions& options) {

@@ -22,6 +22,9 @@ struct Investigation {
   std::vector<run::Record> others;  // Different failures that shrinking met.
 };
 
+/// Gives a finding the trace of its record.
+void explain(Sandbox& sandbox, verdict::Finding& finding);
+
 /// Confirms a failure in a fresh worker, shrinks it, confirms the result in a new process of the
 /// program, and traces it. If it does not repeat, the finding is the record as it came, marked
 /// nondeterministic.

@@ -6,11 +6,13 @@
 #include <utility>
 
 #include <simcheck/core/codec/files.hpp>
+#include <simcheck/core/codec/formats.hpp>
 #include <simcheck/core/codec/scratch.hpp>
 #include <simcheck/core/kernel/base/assert.hpp>
 #include <simcheck/properties/search/campaign/new_process.hpp>
 #include <simcheck/properties/search/campaign/sandbox.hpp>
 #include <simcheck/properties/search/process/child.hpp>
+#include <simcheck/properties/search/registry/registry.hpp>
 
 // The two processes meet in a scratch folder. The new one deletes the file `question` when it comes
 // to the entry point, and writes `answer` when it has replayed the record.
@@ -22,21 +24,24 @@ constexpr const char* folder_variable = "SIMCHECK_CONFIRM_IN";
 const EntryPoint* current_entry_point = nullptr;
 
 struct Confirmation {
-  run::Record record;
+  std::string record;  // As its file would hold it.
+  model::Failure failure;
   process::Timeout timeout;
 
-  SIMCHECK_FIELDS(record, timeout)
+  SIMCHECK_FIELDS(record, failure, timeout)
 };
 
 [[noreturn]] void answer_in(const std::string& folder) {
   ::unsetenv(folder_variable);
-  const auto [record, timeout] =
+  const auto [text, expected, timeout] =
       process::decode<Confirmation>(codec::read_file(folder + "/question", UINT64_MAX));
   std::filesystem::remove(folder + "/question");
   {
+    run::Record record = codec::read_record(text);
+    registry::resolve(record.setup);
     process::ForkServer server;
     const auto failure = Sandbox(server, timeout).replay({record}).record.failure;
-    const bool alike = failure && failure->is_like(record.failure.value());
+    const bool alike = failure && failure->is_like(expected);
     codec::write_new_file(folder + "/answer", alike ? "yes" : "no");
   }
   std::_Exit(0);
@@ -78,7 +83,9 @@ std::optional<bool> EntryPoint::try_once(const run::Record& record,
   constexpr double seconds_to_arrive = 60;
   try {
     const codec::Scratch folder;
-    codec::write_new_file(folder / "question", process::encode(Confirmation{record, timeout}));
+    codec::write_new_file(folder / "question",
+                          process::encode(Confirmation{registry::record_text(record),
+                                                       record.failure.value(), timeout}));
     std::vector<std::string> environment = unset_variables_;
     environment.push_back(folder_variable + ('=' + folder.path()));
     process::ChildProgram child(command_, folder / "log", environment, "/proc/self/exe");

@@ -19,7 +19,7 @@ run::Outcome run_near(const model::ModelType& type, const run::Record& record, s
   Scheduler scheduler(seed);
   const Ratio seldom = {1, record.steps.size() + 1};
   run::Run run(type, record.setup, std::move(options));
-  run.start();
+  run.start_as(record.start);
   for (const run::RecordedStep& step : record.steps) {
     if (scheduler.random().flip(seldom)) continue;
     if (run.can_step() && scheduler.random().flip(seldom)) run.step_at_random(scheduler);
@@ -83,6 +83,7 @@ run::Outcome search_around(const model::ModelType& type, const run::Record& reco
        seed < most_runs && events < most_events && !outcome.record.failure &&
        watch.seconds() < most_seconds;
        ++seed) {
+    if (type.isolated && seed > 0) break;
     outcome = run_near(type, record, seed, options);
     events += outcome.events;
   }

@@ -1,11 +1,13 @@
 #include <algorithm>
 
 #include <simcheck/core/kernel/run/trace_recorder.hpp>
+#include <simcheck/properties/search/campaign/liveness_trace.hpp>
 #include <simcheck/properties/search/campaign/replays.hpp>
 #include <simcheck/properties/search/campaign/requests.hpp>
 #include <simcheck/properties/search/campaign/runs.hpp>
 #include <simcheck/properties/search/process/stopwatch.hpp>
 #include <simcheck/properties/search/verdict/known.hpp>
+#include <simcheck/properties/search/verdict/verdict.hpp>
 
 namespace simcheck::detail::campaign {
 namespace {
@@ -23,12 +25,15 @@ run::Outcome without_passing_steps(run::Outcome outcome) {
 
 BatchRequest::Reply BatchRequest::perform(process::WorkerSide& worker) const {
   const Runs runs(config);
+  std::optional<learning::Observer> observer;
+  if (ratings) observer.emplace(runs.model().read_state, *ratings);
   Reply reply;
   for (std::uint64_t i = 0; i < count && !reply.failure && !worker.should_stop(); ++i) {
     const std::uint64_t number = first + (i * stride);
     worker.announce_run(number);
     std::optional<model::Failure> failure =
-        runs.perform(number, reply.totals, worker.run_options());
+        runs.perform(number, router.route_of(number), reply.totals, worker.run_options(),
+                     observer ? &*observer : nullptr);
     if (leaks == LeakCheck::each_run && process::heap_has_grown()) worker.check_for_leaks();
     if (!failure) continue;
     const auto is_like = [&](const model::Failure& old) { return old.is_like(*failure); };
@@ -39,31 +44,36 @@ BatchRequest::Reply BatchRequest::perform(process::WorkerSide& worker) const {
     }
   }
   if (leaks == LeakCheck::afterwards) worker.check_for_leaks();
+  if (observer) reply.observations = observer->take();
   reply.totals.real_threads = process::other_threads_ran();
   return reply;
 }
 
 run::Outcome RerunRequest::perform(process::WorkerSide& worker) const {
   const Runs runs(config);
-  run::Outcome outcome = runs.record(run, worker.journalled_run_options(runs.setup(run)));
+  run::Outcome outcome = runs.record(
+      run, route, worker.journalled_run_options(runs.setup(route.origin), run::RecordedStep()));
   if (leaks) worker.check_for_leaks();
   return without_passing_steps(std::move(outcome));
 }
 
-run::Outcome ReplayRequest::perform(process::WorkerSide& worker) const {
+ReplayRequest::Reply ReplayRequest::perform(process::WorkerSide& worker) const {
   run::RunOptions options =
-      journal ? worker.journalled_run_options(record.setup) : worker.run_options();
+      journal ? worker.journalled_run_options(record.setup, record.start) : worker.run_options();
+  model::Tally tally;
+  options.tally = &tally;
   options.max_steps = max_steps;
   run::Outcome outcome = replay_for_failure(type_of(record), record, std::move(options));
   if (record.failure && record.failure->property == process::leak_property) {
     worker.check_for_leaks();
   }
-  return keep_passing_steps ? outcome : without_passing_steps(std::move(outcome));
+  return {keep_passing_steps ? std::move(outcome) : without_passing_steps(std::move(outcome)),
+          verdict::doubts_in(tally)};
 }
 
 run::Outcome VaryRequest::perform(process::WorkerSide& worker) const {
-  return without_passing_steps(
-      search_around(type_of(record), record, worker.journalled_run_options(record.setup)));
+  return without_passing_steps(search_around(
+      type_of(record), record, worker.journalled_run_options(record.setup, record.start)));
 }
 
 shrink::Shrunk ShrinkRequest::perform(process::WorkerSide& worker) const {
@@ -75,9 +85,7 @@ shrink::Shrunk ShrinkRequest::perform(process::WorkerSide& worker) const {
         return replay_for_failure(*model.type, candidate, std::move(options)).record;
       });
   const process::Stopwatch watch;
-  model::Heartbeat& heartbeat = worker.attach_thread(0);
   return registry::Plans(model, settings).shrink(record, runner, [&] {
-    model::beat(heartbeat);
     return worker.should_stop() || watch.seconds() > seconds;
   });
 }
@@ -89,6 +97,10 @@ std::string TraceRequest::perform(process::WorkerSide& worker) const {
   options.max_steps = record.steps.size() - (without_last_step && !record.steps.empty() ? 1 : 0);
   replay(type_of(record), record, std::move(options));
   return run::trace_text(record, recorder.step_traces());
+}
+
+LivenessRequest::Reply LivenessRequest::perform(process::WorkerSide& worker) const {
+  return liveness_trace(type_of(record), record, worker.run_options().heartbeat);
 }
 
 model::Tally SurveyRequest::perform(process::WorkerSide& worker) const {
@@ -110,10 +122,12 @@ model::Tally SurveyRequest::perform(process::WorkerSide& worker) const {
   }
   const Runs runs(config);
   const process::Stopwatch watch;
-  while (totals.runs < most_runs && totals.events < most_events && totals.planless_runs < 2 &&
+  const std::uint64_t count = runs.model().type->isolated ? (record ? 0 : 1) : most_runs;
+  while (totals.runs < count && totals.events < most_events && totals.planless_runs < 2 &&
          watch.seconds() < most_seconds) {
     // The largest plans go first, since they state the most.
-    if (const auto failure = runs.perform(most_runs - totals.runs, totals, listing_options())) {
+    const std::uint64_t number = most_runs - totals.runs;
+    if (const auto failure = runs.perform(number, {number}, totals, listing_options())) {
       totals.tally.properties_of(PropertyKind::always)[Word::intern(failure->property)];
     }
   }

@@ -7,6 +7,7 @@
 
 #include <simcheck/core/kernel/run/replay.hpp>
 #include <simcheck/properties/search/campaign/config.hpp>
+#include <simcheck/properties/search/learning/observations.hpp>
 #include <simcheck/properties/search/process/worker_side.hpp>
 #include <simcheck/shrink/shrink.hpp>
 
@@ -21,8 +22,9 @@ struct BatchRequest {
   struct Reply {
     Totals totals;
     std::optional<model::Failure> failure;  // Of the last run.
+    std::optional<learning::Observations> observations = {};
 
-    SIMCHECK_FIELDS(totals, failure)
+    SIMCHECK_FIELDS(totals, failure, observations)
   };
   Reply perform(process::WorkerSide& worker) const;
 
@@ -32,8 +34,10 @@ struct BatchRequest {
   std::uint64_t stride = 1;
   std::vector<model::Failure> seen;
   LeakCheck leaks = LeakCheck::never;
+  learning::Router router = {};
+  std::optional<std::vector<learning::CellRating>> ratings = {};  // Set if runs are to be observed.
 
-  SIMCHECK_FIELDS(config, first, count, stride, seen, leaks)
+  SIMCHECK_FIELDS(config, first, count, stride, seen, leaks, router, ratings)
 };
 
 /// One run of a campaign again, this time with a record.
@@ -43,14 +47,20 @@ struct RerunRequest {
 
   Config config;
   std::uint64_t run = 0;
+  learning::Route route;
   bool leaks = false;
 
-  SIMCHECK_FIELDS(config, run, leaks)
+  SIMCHECK_FIELDS(config, run, route, leaks)
 };
 
 /// A replay with whichever checks the record's failure needs.
 struct ReplayRequest {
-  using Reply = run::Outcome;
+  struct Reply {
+    run::Outcome outcome;
+    std::vector<std::string> doubts;  // Why a replay that did not fail has not passed either.
+
+    SIMCHECK_FIELDS(outcome, doubts)
+  };
   Reply perform(process::WorkerSide& worker) const;
 
   run::Record record;
@@ -94,6 +104,16 @@ struct TraceRequest {
   bool without_last_step = false;
 
   SIMCHECK_FIELDS(record, with_states, without_last_step)
+};
+
+/// The trace of a record that never meets a goal; see liveness_trace.hpp.
+struct LivenessRequest {
+  using Reply = std::optional<std::string>;
+  Reply perform(process::WorkerSide& worker) const;
+
+  run::Record record;
+
+  SIMCHECK_FIELDS(record)
 };
 
 /// The properties and faults that a few runs meet, and the record if there is one.

@@ -1,7 +1,9 @@
 #include <cmath>
+#include <utility>
 
+#include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/properties/search/campaign/runs.hpp>
-#include <simcheck/properties/search/pct.hpp>
+#include <simcheck/properties/search/learning/tune.hpp>
 
 namespace simcheck::detail::campaign {
 namespace {
@@ -13,6 +15,22 @@ std::uint64_t cube_root(std::uint64_t number) {
 bool is_cube(std::uint64_t number) {
   const std::uint64_t root = cube_root(number);
   return root * root * root == number;
+}
+
+/// Takes random steps up to the one numbered `last`, on the fast path unless the run is recording.
+void advance(run::Run& run, bool recording, Scheduler& scheduler, std::uint64_t last,
+             learning::Observer* observer) {
+  if (!recording) {
+    run.advance(scheduler, last, observer);
+    return;
+  }
+  while (run.can_step() && run.events() < last) {
+    const std::size_t before = run.steps().size();
+    run.step_at_random(scheduler);
+    if (observer != nullptr && run.steps().size() > before) {
+      observer->after_step(run.steps().back().action);
+    }
+  }
 }
 
 }  // namespace
@@ -32,64 +50,112 @@ run::Setup Runs::setup(std::uint64_t number) const {
   return setup;
 }
 
-std::unique_ptr<Scheduler> Runs::scheduler(std::uint64_t number) const {
-  const std::uint64_t seed = base::combine(base::scramble(config_.seed), number);
-  // A model that draws its own actions knows better than priorities do which are realistic.
-  const bool suits_pct = model_->type->preemptive || !model_->type->has_draw;
-  const bool pct = config_.strategy == Strategy::mixed ? suits_pct && base::scramble(seed) % 2 == 1
-                                                       : config_.strategy == Strategy::pct;
-  if (pct) return std::make_unique<search::PctScheduler>(seed);
-  return std::make_unique<Scheduler>(seed);
+std::unique_ptr<Scheduler> Runs::scheduler(std::uint64_t seed) const {
+  return schedulers::make_scheduler(config_.strategy, *model_->type, seed);
 }
 
 /// The bytes of snapshots that a run may write; 0 if it is not in the audited sample. The sample
 /// thins out while each run's share grows, so audits stay a small part of a campaign of any length.
 std::uint64_t Runs::audit_budget(std::uint64_t number) const {
+  if (TUNE(noaudit, 0) != 0) return 0;
+  if (model_->type->isolated) return 0;  // An audit runs the model twice in one process.
   if (config_.thorough || model_->thorough) return run::unlimited_audit;
   // The first has room to be audited whole, even if its states are large.
   if (number == 0) return std::uint64_t{64} << 20;
+  // Writing and reading 256 bytes takes a few microseconds, which is a few percent of a short run.
   constexpr std::uint64_t least_budget = std::uint64_t{256} << 10;
   constexpr std::uint64_t earned_by_a_run = 256;
   if (!is_cube(number)) return 0;
   const std::uint64_t root = cube_root(number);
-  const std::uint64_t runs_since_last = 3 * root * root;  // Near enough.
+  const std::uint64_t runs_since_last = 3 * root * root;  // That is near enough.
   return least_budget + (runs_since_last * earned_by_a_run);
 }
 
-run::Audit Runs::audited(std::uint64_t number, run::RunOptions options) const {
-  const run::Setup chosen = setup(number);
-  const run::Execution execute = [&](run::RunOptions watched) {
-    return run::run_at_random(*model_->type, chosen, *scheduler(number), std::move(watched));
-  };
-  return run::audit(*model_->type, execute, std::move(options), audit_budget(number));
-}
+run::Outcome Runs::execute(run::Setup setup, const learning::Route& route, run::RunOptions options,
+                           learning::Observer* observer) const {
+  // The model may keep what a scheduler gave it, so all of them outlive the run.
+  std::vector<std::unique_ptr<Scheduler>> used;
+  used.push_back(scheduler(base::combine(base::scramble(config_.seed), route.origin)));
+  const bool recording = options.recording;
+  run::Run run(*model_->type, std::move(setup), std::move(options));
+  recording ? run.start(used.back().get()) : run.start_unrecorded(*used.back());
+  if (!run.can_step()) observer = nullptr;
+  const std::uint64_t observed_steps = observer != nullptr ? observer->begin(run, route) : 0;
 
-run::Outcome Runs::record(std::uint64_t number, run::RunOptions options) const {
-  return audited(number, std::move(options)).outcome;
-}
-
-std::optional<model::Failure> Runs::perform(std::uint64_t number, Totals& totals,
-                                            run::RunOptions options) const {
-  const bool listing = options.listing;
-  options.listing = listing || is_cube(number);
-  options.tally = &totals.tally;
-  const auto add = [&totals](std::uint64_t events, bool ended,
-                             std::optional<model::Failure> failure) {
-    ++totals.runs;
-    totals.events += events;
-    totals.cut_off_runs += ended || failure ? 0 : 1;
-    return failure;
-  };
-  if (!listing && audit_budget(number) > 0) {
-    const run::Audit result = audited(number, std::move(options));
-    totals.audited_runs += result.complete ? 1 : 0;
-    return add(result.outcome.events, result.outcome.ended, result.outcome.record.failure);
+  for (const learning::Branch& branch : route.branches) {
+    advance(run, recording, *used.back(), branch.step, observer);
+    if (branch.new_scheduler) {
+      used.push_back(scheduler(branch.seed));
+    } else {
+      used.back()->random() = Random(branch.seed);
+    }
   }
-  options.recording = false;
-  const std::unique_ptr<Scheduler> chance = scheduler(number);
-  run::Run run(*model_->type, setup(number), std::move(options));
-  run.run_unrecorded(*chance);
-  return add(run.events(), run.ended(), run.failure());
+  if (observer != nullptr) advance(run, recording, *used.back(), observed_steps, observer);
+  advance(run, recording, *used.back(), UINT64_MAX, nullptr);
+  run.end_if_idle();
+  if (recording) return outcome_of(run);
+  run.close();
+  return {.record = {.failure = run.failure()},
+          .events = run.events(),
+          .ended = run.ended(),
+          .rejected = run.rejected()};
+}
+
+bool Runs::may_have_ended_early(const run::Outcome& outcome) const {
+  const model::ModelType& type = *model_->type;
+  return outcome.record.failure && outcome.ended && type.has_calm && !type.isolated;
+}
+
+run::Outcome Runs::with_calm_tail(run::Outcome outcome, const run::RunOptions& options) const {
+  if (!may_have_ended_early(outcome)) return outcome;
+  run::Outcome longer = replay(*model_->type, outcome.record, options);
+  return longer.exact && longer.events > outcome.events ? longer : outcome;
+}
+
+run::Outcome Runs::record(std::uint64_t number, const learning::Route& route,
+                          const run::RunOptions& options) const {
+  const run::Execution execution = [&](run::RunOptions watched) {
+    return execute(setup(route.origin), route, std::move(watched), nullptr);
+  };
+  if (model_->type->isolated) return execution(options);
+  return with_calm_tail(audit(*model_->type, execution, options, audit_budget(number)).outcome,
+                        options);
+}
+
+std::optional<model::Failure> Runs::perform(std::uint64_t number, const learning::Route& route,
+                                            Totals& totals, run::RunOptions options,
+                                            learning::Observer* observer) const {
+  run::Setup chosen;
+  try {
+    chosen = setup(route.origin);
+  } catch (const base::UsageError& error) {
+    totals.count_planless(error.what());
+    return std::nullopt;
+  }
+  const run::RunOptions plain = {.heartbeat = options.heartbeat, .watchers = options.watchers};
+  const std::uint64_t budget = options.listing ? 0 : audit_budget(number);
+  options.listing = options.listing || is_cube(number);
+  options.recording = budget > 0;
+  options.tally = &totals.tally;
+  const run::Execution execution = [&](run::RunOptions watched) {
+    return execute(std::move(chosen), route, std::move(watched), observer);
+  };
+  run::Audit result = budget > 0 ? audit(*model_->type, execution, std::move(options), budget)
+                                 : run::Audit{execution(std::move(options))};
+  run::Outcome& outcome = result.outcome;
+  if (observer != nullptr) observer->end(number, outcome.events);
+  totals.count(outcome);
+  totals.audited_runs += budget > 0 && result.complete ? 1 : 0;
+  totals.continued_runs += route.is_random() ? 0 : 1;
+
+  std::optional<model::Failure>& failure = outcome.record.failure;
+  if (!may_have_ended_early(outcome)) return std::move(failure);
+  const run::Outcome again =
+      with_calm_tail(execute(setup(route.origin), route, plain, nullptr), plain);
+  if (again.events <= outcome.events) return std::move(failure);
+  if (again.record.failure) return again.record.failure;
+  ++(again.ended ? totals.late_runs : totals.tally.unmet[Word::intern(failure->property)]);
+  return std::nullopt;
 }
 
 }  // namespace simcheck::detail::campaign

@@ -3,8 +3,13 @@
 
 #include <simcheck/core/kernel/run/trace_recorder.hpp>
 #include <simcheck/properties/search/campaign/sandbox.hpp>
+#include <simcheck/properties/search/registry/registry.hpp>
 
 namespace simcheck::detail::campaign {
+
+process::Timeout timeout_for(const model::ModelType& type, std::optional<double> seconds) {
+  return {seconds.value_or(std::max(type.hang_seconds, process::Timeout().seconds))};
+}
 
 bool needs_fresh_worker(const model::Failure& failure) {
   return process::is_fatal(failure) || failure.property == model::replay_property;
@@ -15,34 +20,38 @@ process::Worker& Sandbox::worker() { return worker_ ? *worker_ : worker_.emplace
 void Sandbox::take_stock(bool replied) {
   timeout.slowest_step = worker().timeout().slowest_step;
   if (replied) return;
-  has_hung_ = has_hung_ || worker().has_hung();
+  hangs_ += worker().has_hung() ? 1 : 0;
   remains_ = worker().remains();
   refresh();
 }
 
+std::optional<run::Outcome> Sandbox::try_replay(const ReplayRequest& request) {
+  if (registry::model_named(request.record.setup.model).type->isolated) refresh();
+  std::optional<ReplayRequest::Reply> reply = ask(request);
+  doubts_ = reply ? std::move(reply->doubts) : std::vector<std::string>();
+  if (reply) return std::move(reply->outcome);
+  return request.journal ? std::move(remains_) : std::nullopt;
+}
+
 run::Outcome Sandbox::replay(ReplayRequest request) {
   // A journal slows a run, so it is kept only once a death is likely.
-  if (request.record.failure && needs_fresh_worker(*request.record.failure)) {
-    refresh();
-    request.journal = true;
-    return outcome_of(request);
-  }
-  const bool had_hung = std::exchange(has_hung_, false);
-  std::optional<run::Outcome> outcome = ask(request);
-  if (!outcome) {
-    // A hang has just been waited for in full, and the steps before it have been timed.
-    const bool was_hurried = std::exchange(timeout.hurried, timeout.hurried || has_hung_);
-    request.journal = true;
-    outcome = outcome_of(request);
-    timeout.hurried = was_hurried;
-  }
-  has_hung_ = has_hung_ || had_hung;
-  return std::move(*outcome);
+  request.journal = request.record.failure && needs_fresh_worker(*request.record.failure);
+  if (request.journal) refresh();
+  const std::uint64_t earlier_hangs = hangs_;
+  if (std::optional<run::Outcome> outcome = try_replay(request)) return std::move(*outcome);
+
+  // If it hung, that has just been waited for in full, and the steps before it have been timed.
+  const bool was_hurried =
+      std::exchange(timeout.hurried, timeout.hurried || hangs_ > earlier_hangs);
+  request.journal = true;
+  run::Outcome outcome = try_replay(request).value();
+  timeout.hurried = was_hurried;
+  return outcome;
 }
 
 std::string Sandbox::trace(const run::Record& record, bool with_states) {
   // A step that kills the worker can tell nothing, but those before it can.
-  const bool was_hurried = std::exchange(timeout.hurried, has_hung_);
+  const bool was_hurried = std::exchange(timeout.hurried, has_hung());
   std::optional<std::string> text;
   for (const bool without_last_step : {false, true}) {
     refresh();

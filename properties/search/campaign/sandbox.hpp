@@ -35,23 +35,31 @@ class Sandbox {
   }
 
   run::Outcome replay(ReplayRequest request);
+  /// Why the last replay, if it did not fail, has not passed either.
+  [[nodiscard]] const std::vector<std::string>& doubts() const { return doubts_; }
+
   std::string trace(const run::Record& record, bool with_states = false);
 
   /// Whether any of its workers has hung.
-  [[nodiscard]] bool has_hung() const { return has_hung_; }
+  [[nodiscard]] bool has_hung() const { return hangs_ > 0; }
 
   process::Timeout timeout;
   process::Timeout& patience = timeout;  // The old name. It goes once nothing uses it.
 
  private:
   process::Worker& worker();
+  std::optional<run::Outcome> try_replay(const ReplayRequest& request);
   void take_stock(bool replied);
 
   process::ForkServer* server_;
   std::optional<process::Worker> worker_;
   std::optional<run::Outcome> remains_;  // Of the last worker that died.
-  bool has_hung_ = false;
+  std::vector<std::string> doubts_;
+  std::uint64_t hangs_ = 0;
 };
+
+/// The timeout that the user asked for, or else the model's own, or else the usual one.
+process::Timeout timeout_for(const model::ModelType& type, std::optional<double> seconds);
 
 /// Whether what a process did before could change this failure, or the failure ends the process.
 bool needs_fresh_worker(const model::Failure& failure);

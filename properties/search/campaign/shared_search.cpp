@@ -1,12 +1,16 @@
 #include <algorithm>
+#include <iterator>
+#include <utility>
 
 #include <simcheck/core/kernel/base/thread_pool.hpp>
-#include <simcheck/core/kernel/fields/scanner.hpp>
 #include <simcheck/properties/search/campaign/shared_search.hpp>
 #include <simcheck/properties/search/process/interrupt.hpp>
 
 namespace simcheck::detail::campaign {
 namespace {
+
+using process::decode;
+using process::encode;
 
 CampaignOptions share_of(CampaignOptions options, const ranks::Ranks& ranks) {
   options.shard.index += options.shard.count * ranks.rank();
@@ -16,28 +20,35 @@ CampaignOptions share_of(CampaignOptions options, const ranks::Ranks& ranks) {
   return options;
 }
 
-template <class T>
-T from_another_rank(const std::string& text) {
-  T object;
-  simcheck::from_value(fields::parse_value(text), object);
-  return object;
+/// Whether the model has called most runs inconclusive. More runs would change nothing, and each
+/// may cost a wait in real time.
+bool is_hopeless(const Totals& totals) {
+  std::uint64_t undecided = 0;
+  for (const auto& [reason, runs] : totals.tally.inconclusive) undecided += runs;
+  return undecided > totals.runs / 2;
 }
 
 }  // namespace
 
-SharedSearch::SharedSearch(process::ForkServer& server, Config config,
+SharedSearch::SharedSearch(process::ForkServer& server, Config& config,
                            const CampaignOptions& options)
     : ranks_(options.ranks != nullptr ? options.ranks : &alone_),
+      config_(&config),
       options_(share_of(options, *ranks_)),
-      search_(server, std::move(config), options_) {}
+      search_(server, config, options_) {}
 
 std::optional<UnconfirmedFailure> SharedSearch::next() {
-  if (ranks_->size() == 1) return search_.next();
+  while (ranks_->size() == 1) {
+    std::optional<UnconfirmedFailure> failure = search_.next();
+    if (failure || !search_.round_is_over()) return failure;
+    if (is_hopeless(search_.totals())) return std::nullopt;
+    search_.next_round(search_.take_observations());
+  }
   for (;;) {
     pass_on_order();
-    Progress last = search_a_round();
-    if (last.unconfirmed) ignore(last.unconfirmed->failure);
-    if (last.unconfirmed || !last.frontier) return std::move(last.unconfirmed);
+    Progress last = search_for_a_moment();
+    if (last.failure) ignore(last.failure->failure);
+    if (last.failure || !last.next_run) return std::move(last.failure);
   }
 }
 
@@ -54,12 +65,14 @@ Totals SharedSearch::finish() {
 }
 
 void SharedSearch::assist() {
-  while (pass_on_order()) search_a_round();
+  while (pass_on_order()) search_for_a_moment();
   gather_totals();
 }
 
 bool SharedSearch::pass_on_order() {
-  const auto order = from_another_rank<Order>(ranks_->broadcast(show(std::exchange(order_, {}))));
+  order_.known = config_->known;
+  auto order = decode<Order>(ranks_->broadcast(encode(std::exchange(order_, {}))));
+  config_->known = std::move(order.known);
   for (const model::Failure& failure : order.ignore) {
     search_.ignore(failure);
     if (held_ && held_->failure.is_like(failure)) held_.reset();
@@ -67,28 +80,40 @@ bool SharedSearch::pass_on_order() {
   return !order.finish;
 }
 
-SharedSearch::Progress SharedSearch::search_a_round() {
-  // Short rounds end a short search promptly; long ones waste less in waiting for one another.
-  constexpr double longest_round = 0.25;
-  if (!held_ && search_.frontier()) held_ = search_.next(round_seconds_);
-  round_seconds_ = std::min(2 * round_seconds_, longest_round);
+SharedSearch::Progress SharedSearch::search_for_a_moment() {
+  // Short moments end a short search promptly; long ones waste less in waiting for one another.
+  constexpr double longest_moment = 0.25;
+  if (!held_ && search_.next_run()) held_ = search_.next(moment_seconds_);
+  moment_seconds_ = std::min(2 * moment_seconds_, longest_moment);
 
-  const Progress mine{held_, held_ ? held_->run : search_.frontier(), process::interrupted()};
+  const Progress mine{held_, held_ ? held_->run : search_.next_run(),
+                      !held_ && search_.round_is_over(), process::interrupted()};
   Progress last;
-  for (const std::string& text : ranks_->all_gather(show(mine))) {
-    auto progress = from_another_rank<Progress>(text);
+  bool all_wait = true;
+  for (const std::string& bytes : ranks_->all_gather(encode(mine))) {
+    auto progress = decode<Progress>(bytes);
     if (progress.interrupted) process::interrupt();
-    if (progress.frontier && (!last.frontier || progress.frontier < last.frontier)) {
-      last = std::move(progress);
-    }
+    if (!progress.next_run) continue;
+    all_wait = all_wait && progress.round_is_over;
+    if (!last.next_run || progress.next_run < last.next_run) last = std::move(progress);
   }
+  if (last.next_run && all_wait) begin_next_round();
   return last;
+}
+
+void SharedSearch::begin_next_round() {
+  std::vector<learning::Observations> seen;
+  for (const std::string& bytes : ranks_->all_gather(encode(search_.take_observations()))) {
+    auto theirs = decode<std::vector<learning::Observations>>(bytes);
+    std::ranges::move(theirs, std::back_inserter(seen));
+  }
+  search_.next_round(seen);
 }
 
 Totals SharedSearch::gather_totals() {
   Totals totals;
-  for (const std::string& text : ranks_->gather(show(search_.totals()))) {
-    totals.add(from_another_rank<Totals>(text));
+  for (const std::string& bytes : ranks_->gather(encode(search_.totals()))) {
+    totals.add(decode<Totals>(bytes));
   }
   return totals;
 }

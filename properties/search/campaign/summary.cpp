@@ -13,9 +13,11 @@ std::string headline(const CampaignReport& report) {
   const std::string work =
       report.guided ? counted(report.runs, "guided run")
                     : counted(report.runs, "run") + " and " + counted(report.events, "event");
-  return fmt::format("{}: {} after {} in {:.2f} s, with --seed {}\n",
+  const std::string runs =
+      report.runs_to_repeat ? fmt::format(" --runs {}", *report.runs_to_repeat) : "";
+  return fmt::format("{}: {} after {} in {:.2f} s, with --seed {}{}\n",
                      fields::printable(report.model), name_of(report.verdict), work, report.seconds,
-                     report.seed);
+                     report.seed, runs);
 }
 
 }  // namespace
@@ -31,6 +33,9 @@ std::string describe(const CampaignReport& report, const verdict::Wording& wordi
   }
   if (report.runs > 0 && !report.guided) {
     text += summary_line("audited at every event", counted(report.audited_runs, "run"));
+  }
+  if (report.continued_runs > 0) {
+    text += summary_line("went on from an earlier run", counted(report.continued_runs, "run"));
   }
   for (const verdict::Finding& known : report.known) {
     text += summary_line("known", fmt::format("{} ({})", known.path, known.record.known.value()));

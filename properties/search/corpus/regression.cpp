@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <simcheck/core/kernel/base/errors.hpp>
+#include <simcheck/properties/search/campaign/investigation.hpp>
 #include <simcheck/properties/search/corpus/corpus.hpp>
 #include <simcheck/properties/search/corpus/regression.hpp>
 #include <simcheck/properties/search/registry/registry.hpp>
@@ -28,6 +29,30 @@ bool fails_as_recorded(const run::Record& record, const run::Record& happened) {
   return happened.failure && (!record.failure || record.failure->is_like(*happened.failure));
 }
 
+/// Resolves the record's set-up, or says why it cannot be replayed at all.
+std::optional<RecordReport> resolve_or_report(const std::string& path, run::Record& record) {
+  const registry::Model* const model = registry::find_model(record.setup.model);
+  if (model == nullptr && is_foreign(path, record.setup.model)) {
+    return RecordReport{path, RecordStatus::foreign,
+                        "this program has no model " + fields::excerpt(record.setup.model)};
+  }
+  bool knows_names = false;
+  try {
+    if (model != nullptr) {
+      static_cast<void>(model->type->bug_number(record.setup.bug));
+      knows_names = true;
+    }
+    registry::resolve(record.setup);
+    return std::nullopt;
+  } catch (const InputError& error) {
+    const bool unavailable = knows_names && model->only_by_name;
+    return RecordReport{.path = path,
+                        .status = unavailable ? RecordStatus::unavailable : RecordStatus::stale,
+                        .note = error.cause(),
+                        .useless = !knows_names};
+  }
+}
+
 }  // namespace
 
 const std::string& name_of(RecordStatus status) {
@@ -48,11 +73,9 @@ RecordReport Regressions::check(const std::string& path) {
   } catch (const InputError& error) {
     return {path, RecordStatus::unreadable, error.what()};
   }
-  try {
-    registry::resolve(record.setup);
-  } catch (const InputError& error) {
-    return {path, RecordStatus::stale, error.cause()};
-  }
+  if (std::optional<RecordReport> report = resolve_or_report(path, record)) return *report;
+  sandbox_.timeout =
+      campaign::timeout_for(*registry::model_named(record.setup.model).type, hang_seconds_);
   const bool planted = !record.setup.bug.empty() && record.failure;
   RecordReport report = planted || record.known ? check_expected_failure(path, record)
                                                 : check_expected_pass(path, record);
@@ -103,15 +126,14 @@ RecordReport Regressions::check_expected_failure(const std::string& path,
 RecordReport Regressions::check_expected_pass(const std::string& path, const run::Record& record) {
   run::Outcome outcome = sandbox_.replay({record});
   if (outcome.record.failure) return report_failure(path, std::move(outcome.record));
+  // A passing record of a run that was cut off claims no more than its digest.
+  if (!sandbox_.doubts().empty() && (record.failure || outcome.rejected)) {
+    return {path, RecordStatus::inconclusive, sandbox_.doubts().front()};
+  }
   if (!states_property(record)) {
     return {path, RecordStatus::stale, fmt::format("nothing states {}", record.failure->property)};
   }
-  if (!outcome.skipped.empty()) {
-    const std::string note = describe_divergence(record, outcome);
-    run::Record near = sandbox_.outcome_of(campaign::VaryRequest{record}).record;
-    if (near.failure) return report_failure(path, std::move(near), note + "; a run near it fails");
-    return {path, RecordStatus::diverged, note, {}, record_afresh(record, outcome)};
-  }
+  if (!outcome.skipped.empty()) return check_divergence(path, record, outcome);
   if (!outcome.exact && !record.failure) {
     return {path,
             RecordStatus::drifted,
@@ -122,20 +144,35 @@ RecordReport Regressions::check_expected_pass(const std::string& path, const run
   return {path};
 }
 
+RecordReport Regressions::check_divergence(const std::string& path, const run::Record& record,
+                                           const run::Outcome& outcome) {
+  const std::string note = describe_divergence(record, outcome);
+  run::Record near = sandbox_.outcome_of(campaign::VaryRequest{record}).record;
+  if (near.failure) return report_failure(path, std::move(near), note + "; a run near it fails");
+  run::Record fresh = record_afresh(record, outcome);
+  if (!record.failure) return {path, RecordStatus::diverged, note, {}, std::move(fresh)};
+
+  // The steps that a fix has disabled are the very ones that would catch the bug if it came back.
+  // So they all stay, and the digest of those that can be taken marks the divergence as accepted.
+  if (record.digest == fresh.digest) return {path};
+  run::Record accepted = record;
+  accepted.digest = fresh.digest;
+  return {path, RecordStatus::diverged, note, {}, std::move(accepted)};
+}
+
 RecordReport Regressions::report_failure(const std::string& path, run::Record happened,
                                          std::string note) {
   verdict::Finding finding{
       .original_events = happened.steps.size(), .path = path, .from_corpus = true};
-  finding.trace = sandbox_.trace(happened);
   finding.record = std::move(happened);
+  campaign::explain(sandbox_, finding);
   return {path, RecordStatus::failed, std::move(note), std::move(finding)};
 }
 
-/// The steps that can still be taken, without the calm tail. It still names what it guards against.
+/// The steps that can still be taken, without the calm tail.
 run::Record Regressions::record_afresh(const run::Record& record, const run::Outcome& outcome) {
   const std::uint64_t steps = record.steps.size() - outcome.skipped.size();
   run::Record fresh = sandbox_.replay({record, steps, true}).record;
-  fresh.failure = record.failure;
   fresh.known = record.known;
   return fresh;
 }

@@ -1,72 +1,33 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
-#include <fstream>
-#include <sstream>
 
+#include <simcheck/properties/search/campaign/new_process.hpp>
 #include <simcheck/properties/search/campaign/replays.hpp>
 #include <simcheck/properties/search/campaign/summary.hpp>
 #include <simcheck/properties/search/corpus/corpus.hpp>
 #include <simcheck/properties/search/corpus/regression.hpp>
 #include <simcheck/properties/search/gtest/test_cases.hpp>
+#include <simcheck/properties/search/gtest/test_options.hpp>
 
 namespace simcheck::detail::gtest {
 namespace {
 
 /// Tests are registered before `main` has its arguments, so the system is asked for them.
-std::optional<std::string> test_option(const std::string& name) {
-  const std::string variable = "SIMCHECK_" + name;
-  std::optional<std::string> value;
-  if (const char* text = std::getenv(variable.c_str()); text != nullptr && *text != '\0')
-    value = text;
-  std::ifstream arguments("/proc/self/cmdline");
-  for (std::string argument; std::getline(arguments, argument, '\0');) {
-    const std::size_t equals = argument.find('=');
-    if (!fields::equal_ignoring_case(argument.substr(0, equals), "--" + variable)) continue;
-    value = equals == std::string::npos ? "1" : argument.substr(equals + 1);
-  }
-  return value;
-}
-
-template <class Number>
-std::optional<Number> numeric_test_option(const std::string& name) {
-  const std::optional<std::string> text = test_option(name);
-  if (!text) return std::nullopt;
-  const std::optional<Number> number = fields::parse_number<Number>(*text);
-  if (number && *number >= 0) return number;
-  throw base::UsageError(
-      fmt::format("SIMCHECK_{}: expected a number, found {}", name, fields::excerpt(*text)));
-}
-
-campaign::CampaignOptions options_for_test(std::string corpus) {
-  const auto is_on = [](const char* name) { return numeric_test_option<unsigned>(name) > 0U; };
-  campaign::CampaignOptions options;
-  options.corpus = std::move(corpus);
-  options.bug = test_option("BUG").value_or("");
-  options.seed = numeric_test_option<std::uint64_t>("SEED").value_or(campaign::fresh_seed());
-  options.runs = numeric_test_option<std::uint64_t>("RUNS");
-  options.seconds = numeric_test_option<double>("TIME");
-  options.jobs = numeric_test_option<std::uint8_t>("JOBS").value_or(0);
-  options.shard = campaign::parse_shard(test_option("SHARD").value_or("1/1"));
-  options.keep_going = is_on("KEEP_GOING");
-  options.thorough = is_on("THOROUGH");
-  options.allow_unreached = is_on("ALLOW_UNREACHED");
-  std::istringstream settings(test_option("SET").value_or(""));
-  for (std::string setting; settings >> setting;) options.settings.push_back(setting);
-  return options;
-}
+TestOptions own_options() { return TestOptions(campaign::own_arguments()); }
 
 /// Filters give `.`, `-` and `:` meanings of their own.
 std::string identifier(std::string_view text) {
-  std::string name = corpus::file_name(text);
+  std::string name = corpus::distinct_file_name(text);
   std::ranges::replace(name, '-', '_');
   return name;
 }
 
 std::string test_name(const std::string& path) {
-  return "record_" + identifier(std::filesystem::path(path).stem().string());
+  std::string name = corpus::file_name(std::filesystem::path(path).stem().string());
+  std::ranges::replace(name, '-', '_');
+  return "record_" + name;
 }
 
 verdict::Wording test_wording() {
@@ -76,31 +37,58 @@ verdict::Wording test_wording() {
   }};
 }
 
+TestResult::Status status_when_inconclusive(const std::vector<std::string>& doubts) {
+  const bool skipped = std::ranges::any_of(
+      doubts, [](const std::string& doubt) { return doubt.starts_with(skip_reason); });
+  return skipped ? TestResult::Status::skipped : TestResult::Status::failed;
+}
+
+TestResult::Status status_of(const corpus::RecordReport& report) {
+  using enum corpus::RecordStatus;
+  if (report.status == inconclusive) return status_when_inconclusive({report.note});
+  const bool bad =
+      report.status == failed || report.status == drifted || report.status == unreadable;
+  return bad ? TestResult::Status::failed : TestResult::Status::passed;
+}
+
 TestResult replay_as_test(const std::string& path) {
+  const std::optional<double> hang_seconds = own_options().campaign().hang_seconds;
   if (process::under_debugger()) {
-    // Once in this process, where its breakpoints are.
+    // It runs once in this process, where the breakpoints are.
     run::Record record = corpus::load_record(path);
     campaign::replay_for_failure(*registry::resolve(record.setup).type, record);
   }
   process::ForkServer server;
-  const corpus::RecordReport report = corpus::Regressions(server).check(path);
-  using enum corpus::RecordStatus;
-  return {report.status != failed && report.status != drifted && report.status != unreadable,
+  const corpus::RecordReport report = corpus::Regressions(server, hang_seconds).check(path);
+  return {status_of(report),
           fmt::format("{} {}{}{}\n{}", name_of(report.status), fields::printable(path),
                       report.note.empty() ? "" : ": ", fields::printable(report.note),
                       report.finding ? verdict::describe(*report.finding, test_wording()) : "")};
 }
 
 TestResult search_as_test(const registry::Model& model, const std::string& corpus) {
-  const campaign::CampaignReport report =
-      campaign::run_campaign(model.name, options_for_test(corpus));
-  return {report.verdict == verdict::Verdict::passed, campaign::describe(report, test_wording())};
+  // A new process comes here by running this test alone.
+  std::optional<campaign::EntryPoint> entry_point;
+  if (!model.registered_late) {
+    entry_point.emplace(
+        std::vector{fmt::format("--gtest_filter={}.search", identifier(model.name))},
+        std::vector<std::string>{"GTEST_TOTAL_SHARDS", "GTEST_SHARD_INDEX"});
+  }
+  campaign::CampaignOptions options = own_options().campaign();
+  options.corpus = corpus;
+  const campaign::CampaignReport report = campaign::run_campaign(model.name, options);
+  return {report.verdict == verdict::Verdict::passed ? TestResult::Status::passed
+                                                     : status_when_inconclusive(report.doubts),
+          campaign::describe(report, test_wording())};
 }
 
 }  // namespace
 
 std::vector<TestCase> test_cases(const registry::Model& model, const std::string& default_corpus) {
-  const std::string corpus = test_option("CORPUS").value_or(default_corpus);
+  // An earlier test may change the working folder.
+  std::error_code ignored;
+  const std::string corpus =
+      std::filesystem::absolute(own_options().corpus(default_corpus), ignored);
   const std::string suite = identifier(model.name);
   std::vector<TestCase> cases;
   try {

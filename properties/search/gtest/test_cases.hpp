@@ -1,16 +1,31 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include <simcheck/properties/search/registry/registry.hpp>
+namespace simcheck::detail::registry {
+struct Model;
+}
 
-// A model as the tests of a unit-test framework, of which nothing here knows.
+// A model as the tests of a GoogleTest program.
+//
+// `test_cases` makes one `TestCase` for each of the model's records and one for its search. They
+// use no GoogleTest type, so they can be compiled into simcheck's library. gtest.hpp and trap.hpp
+// must be compiled against the user's own GoogleTest: they register each case as a test, and
+// while one runs they turn a failed `EXPECT_*` into a failure of the step in progress. The cases
+// take their options from the program's flags and variables (test_options.hpp).
 namespace simcheck::detail::gtest {
 
+/// How the reason starts that a step gives to `Check::inconclusive` when it skips the test.
+inline constexpr std::string_view skip_reason = "a step called GTEST_SKIP";
+
 struct TestResult {
-  bool passed = false;  // An inconclusive search has not.
+  enum class Status : std::uint8_t { passed, failed, skipped };
+
+  Status status = Status::failed;  // An inconclusive search has failed.
   std::string text;
 };
 
@@ -20,8 +35,7 @@ struct TestCase {
   std::function<TestResult()> run;
 };
 
-/// One for each of the model's records, then `search`. An option such as the seed comes from the
-/// flag `--simcheck_seed=N`, or else from the variable SIMCHECK_SEED.
+/// One for each of the model's records, then `search`.
 std::vector<TestCase> test_cases(const registry::Model& model, const std::string& default_corpus);
 
 }  // namespace simcheck::detail::gtest

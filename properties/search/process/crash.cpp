@@ -58,6 +58,7 @@ void note_crash(int signal, siginfo_t* information, void* context) {
 }  // namespace
 
 bool is_fatal(const model::Failure& failure) {
+  if (failure.survived) return false;
   return failure.property == crash_property || failure.property == hang_property ||
          failure.property == leak_property;
 }

@@ -11,8 +11,9 @@ class Journal final : public run::Watcher {
   explicit Journal(const MemoryFile& file) : file_(&file) {}
 
   /// For a crash before the run's start is complete.
-  void begin(const run::Setup& setup);
+  void begin(const run::Setup& setup, const std::optional<run::RecordedStep>& start);
 
+  void during_start(run::Run& run) override;
   void before_step(run::Run& run) override;
   void during_step(run::Run& run) override;
   void after_step(run::Run& run) override;
@@ -21,7 +22,10 @@ class Journal final : public run::Watcher {
   static run::Record read(const MemoryFile& file);
 
  private:
+  void note_rules(const run::Run& run);
+
   const MemoryFile* file_;
+  bool has_rules_ = false;
   std::size_t choices_written_ = 0;  // Of the step in progress.
 };
 

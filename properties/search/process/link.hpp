@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <memory>
 
-#include <simcheck/core/kernel/model/instance.hpp>
+#include <simcheck/core/kernel/model/heartbeat.hpp>
 #include <simcheck/properties/search/process/channel.hpp>
 #include <simcheck/properties/search/process/crash.hpp>
 

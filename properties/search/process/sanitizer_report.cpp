@@ -41,7 +41,10 @@ std::optional<SanitizerReport> find_sanitizer_report(std::string_view output) {
   }
   // g++ prints this line and no summary.
   constexpr std::string_view undefined = ": runtime error: ";
-  if (!text_after(output, undefined)) return std::nullopt;
+  if (!text_after(output, undefined)) {
+    if (!kind) return std::nullopt;
+    return SanitizerReport{std::string(SanitizerReport::undefined_behaviour), summary, summary};
+  }
   const std::string text = lines_from(output, undefined);
   return SanitizerReport{std::string(SanitizerReport::undefined_behaviour),
                          text.substr(0, text.find(undefined)), text};

@@ -22,12 +22,14 @@ std::optional<unsigned> Watchdog::look() {
     Stillness& stillness = threads_[index];
     const std::uint64_t beats = page_->threads[index].heartbeat;
     if (beats != stillness.beats) {
-      timeout_.slowest_step = std::max(timeout_.slowest_step, stillness.seconds);
+      if (stillness.beats && model::is_in_model(*stillness.beats)) {
+        timeout_.slowest_step = std::max(timeout_.slowest_step, stillness.seconds);
+      }
       stillness = {beats, 0, timeout_.hurried ? processor_seconds() : 0};
       continue;
     }
     stillness.seconds += gap;
-    if (is_too_long(stillness)) return index;
+    if (model::is_in_model(beats) && is_too_long(stillness)) return index;
   }
   return std::nullopt;
 }

@@ -25,6 +25,7 @@ struct Timeout {
 };
 
 /// Tells from a worker's heartbeats whether the model hangs. It must be asked every few moments.
+/// Time in simcheck's own code never counts.
 class Watchdog {
  public:
   Watchdog(pid_t worker, const SharedPage& page) : worker_(worker), page_(&page) {}

@@ -18,9 +18,12 @@ Watched run_watched(const std::function<std::string(WorkerSide&)>& work, Timeout
     return {.reply = std::move(reply)};
   }
   const auto& note = worker.page().threads.at(worker.dead_thread()).note;
+  timeout = worker.timeout();
+  timeout.hurried = worker.has_hung();
   return {.death = worker.cause_of_death(),
           .thread = worker.dead_thread(),
-          .note = {note.begin(), note.end()}};
+          .note = {note.begin(), note.end()},
+          .timeout = timeout};
 }
 
 }  // namespace simcheck::detail::process

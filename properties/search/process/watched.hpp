@@ -14,6 +14,7 @@ struct Watched {
   std::optional<model::Failure> death;
   unsigned thread = 0;  // The one that died or hung.
   std::string note;     // What that thread left in `WorkerSide::note`.
+  Timeout timeout;      // For a replay of the death: hurried if it was a hang.
 };
 
 /// Does `work` in a worker that is forked now, so it may use whatever this process has built. Call

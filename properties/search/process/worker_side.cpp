@@ -29,11 +29,24 @@ std::int64_t nanoseconds_on(clockid_t clock) {
 
 run::RunOptions WorkerSide::run_options() {
   link_->page().has_failed.store(false, std::memory_order_relaxed);
-  return {.heartbeat = &link_->page().threads[0].heartbeat};
+  return {.heartbeat = &link_->page().threads[0].heartbeat, .watchers = {this}};
 }
 
-run::RunOptions WorkerSide::journalled_run_options(const run::Setup& setup) {
-  journal_.begin(setup);
+/// Whatever kills the worker before the run is over, this is the failure that is reported.
+void WorkerSide::on_failure(run::Run& run) {
+  SharedPage& page = link_->page();
+  model::Failure failure = run.failure().value();
+  if (failure.message.size() > page.failure.size() / 2)
+    failure.message.resize(page.failure.size() / 2);
+  const std::string bytes = encode(failure);
+  if (bytes.size() > page.failure.size()) return;
+  bytes.copy(page.failure.data(), bytes.size());
+  page.has_failed = true;
+}
+
+run::RunOptions WorkerSide::journalled_run_options(const run::Setup& setup,
+                                                   const std::optional<run::RecordedStep>& start) {
+  journal_.begin(setup, start);
   run::RunOptions options = run_options();
   options.watchers.push_back(&journal_);
   return options;

@@ -10,15 +10,17 @@
 namespace simcheck::detail::process {
 
 /// What a task may use of the worker in which it runs.
-class WorkerSide {
+class WorkerSide final : private run::Watcher {
  public:
   explicit WorkerSide(const Link& link) : link_(&link), journal_(link.journal) {}
 
   /// Options for one run, with which the search can see a hang and learn the first failure.
   run::RunOptions run_options();
 
-  /// The same, and the steps survive a crash too. That costs a system call for each.
-  run::RunOptions journalled_run_options(const run::Setup& setup);
+  /// The same, and the steps survive a crash too. That costs a system call for each. `start`
+  /// is what the journal says of the start's choices until it has seen one.
+  run::RunOptions journalled_run_options(const run::Setup& setup,
+                                         const std::optional<run::RecordedStep>& start);
 
   /// Says which numbered run is next, for the case that it kills the worker.
   void announce_run(std::uint64_t number) const;
@@ -42,6 +44,7 @@ class WorkerSide {
   void serve();
 
  private:
+  void on_failure(run::Run& run) override;
   void send(MessageKind kind, std::string_view text) const;
 
   const Link* link_;

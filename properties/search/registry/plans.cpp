@@ -1,6 +1,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/core/kernel/fields/scanner.hpp>
@@ -22,7 +23,10 @@ bool agree_where_fixed(const Value& one, const Value& other, const fields::Shape
   for (std::size_t i = 0; i < shape.parts.size(); ++i) {
     if (!agree_where_fixed(one.items[i], other.items[i], shape.parts[i])) return false;
   }
-  return true;
+  // Optional parameters follow those of the shape, and are all fixed.
+  const auto listed = std::ssize(shape.parts);
+  return std::equal(one.items.begin() + listed, one.items.end(), other.items.begin() + listed,
+                    other.items.end());
 }
 
 /// Text needs no quotes here, since the shell has already made it one argument.
@@ -49,12 +53,15 @@ void Plans::add_setting(const std::string& text) {
   if (equals == std::string::npos) throw InputError("expected KEY=VALUE");
   Setting setting;
   fields::Shape* shape = &shape_;
-  const Value* value = &model_->type->default_plan;
+  fields::Shape optional_shape;
+  Value parameters = model_->type->default_plan;
+  std::ranges::copy(model_->type->optional_parameters.items, std::back_inserter(parameters.items));
+  const Value* value = &parameters;
   for (std::size_t begin = 0; begin <= equals;) {
     const std::size_t end = std::min(text.find('.', begin), equals);
     const std::string name = text.substr(begin, end - begin);
     if (name == "*" && end == equals && value->kind == Value::Kind::object) {
-      for (const Value& field : value->items) {
+      for (const Value& field : (begin == 0 ? model_->type->default_plan : *value).items) {
         add_setting(fmt::format("{}{}{}{}", text.substr(0, begin), field.key,
                                 field.kind == Value::Kind::object ? ".*" : "",
                                 text.substr(equals)));
@@ -70,8 +77,10 @@ void Plans::add_setting(const std::string& text) {
           fmt::format("{} has no parameter {}; it has {}", model_->name, fields::excerpt(name),
                       names.empty() ? "none" : fmt::to_string(fmt::join(names, ", "))));
     }
-    if (shape->kind == fields::Shape::Kind::object)
-      shape = &shape->parts[member - value->items.data()];
+    if (shape->kind == fields::Shape::Kind::object) {
+      const auto position = static_cast<std::size_t>(member - value->items.data());
+      shape = position < shape->parts.size() ? &shape->parts[position] : &optional_shape;
+    }
     setting.path.push_back(member->key);
     value = member;
     begin = end + 1;
@@ -141,11 +150,23 @@ shrink::Shrunk Plans::shrink(const run::Record& record, const shrink::Runner& ru
                         generate::simpler_plans(model_->plans, record.setup.origin, as_recorded));
 }
 
+Value Plans::sample(std::uint64_t seed) const {
+  // Valid plans may be so rare that one seed finds none.
+  constexpr std::uint64_t seeds = 8;
+  for (std::uint64_t attempt = 1;; ++attempt) {
+    try {
+      return generate((seed * seeds) + attempt, full_size);
+    } catch (const base::UsageError&) {
+      if (attempt == seeds) throw;
+    }
+  }
+}
+
 bool Plans::resemble(const Value& plan) const {
   // A model's own generator may vary the fixed fields too, and only samples can show that.
   const std::uint64_t samples = model_->plans ? 64 : 1;
   for (std::uint64_t seed = 0; seed < samples; ++seed) {
-    const Value ours = model_->type->drop_script(generate(seed, full_size));
+    const Value ours = model_->type->drop_script(sample(seed));
     if (agree_where_fixed(ours, plan, shape_)) return true;
   }
   return false;

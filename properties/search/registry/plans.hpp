@@ -31,6 +31,9 @@ class Plans {
   [[nodiscard]] shrink::Shrunk shrink(const run::Record& record, const shrink::Runner& runner,
                                       const std::function<bool()>& out_of_budget) const;
 
+  /// A plan of full size. It tries harder than `generate` before it throws.
+  [[nodiscard]] Value sample(std::uint64_t seed) const;
+
   /// False if `generate` always gives the same.
   [[nodiscard]] bool vary() const;
 

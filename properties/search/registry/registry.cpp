@@ -3,6 +3,7 @@
 #include <map>
 #include <stdexcept>
 
+#include <simcheck/core/codec/formats.hpp>
 #include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/properties/search/registry/registry.hpp>
 
@@ -10,7 +11,7 @@ namespace simcheck {
 namespace detail::registry {
 namespace {
 
-std::map<std::string, Model, std::less<>>& registry() {
+std::map<std::string, Model, std::less<>>& models_by_name() {
   static std::map<std::string, Model, std::less<>> models;
   return models;
 }
@@ -29,20 +30,26 @@ Model& add_model(std::string_view name, const model::ModelType& type) {
     throw std::logic_error(
         fmt::format("simcheck: the model name {} is empty or taken", fields::excerpt(name)));
   }
-  Model& model = registry()[std::string(name)];
+  Model& model = models_by_name()[std::string(name)];
   model.name = name;
   model.type = &type;
   return model;
 }
 
+const Model& allow_expectations(std::string_view name) {
+  Model& model = models_by_name().at(std::string(name));
+  model.has_expectations = true;
+  return model;
+}
+
 std::vector<const Model*> all_models() {
   std::vector<const Model*> models;
-  for (const auto& [name, model] : registry()) models.push_back(&model);
+  for (const auto& [name, model] : models_by_name()) models.push_back(&model);
   return models;
 }
 
 const Model* find_model(std::string_view name) {
-  for (const auto& [known, model] : registry()) {
+  for (const auto& [known, model] : models_by_name()) {
     if (fields::equal_ignoring_case(known, name)) return &model;
   }
   return nullptr;
@@ -58,7 +65,10 @@ std::vector<const Model*> models_named(const std::vector<std::string>& names) {
   std::vector<const Model*> models;
   models.reserve(names.size());
   for (const std::string& name : names) models.push_back(&model_named(name));
-  return names.empty() ? all_models() : models;
+  if (!names.empty()) return models;
+  models = all_models();
+  std::erase_if(models, [](const Model* model) { return model->only_by_name; });
+  return models;
 }
 
 std::string bug_named(const Model& model, std::string_view name) {
@@ -68,6 +78,14 @@ std::string bug_named(const Model& model, std::string_view name) {
   } catch (const InputError& error) {
     throw base::UsageError(fmt::format("{}: {}", model.name, error.cause()));
   }
+}
+
+std::string record_text(run::Record record) {
+  const Model* model = find_model(record.setup.model);
+  if (model != nullptr && model->type->abbreviate_plan != nullptr) {
+    record.setup.plan = model->type->abbreviate_plan(record.setup.plan);
+  }
+  return codec::write_record(record);
 }
 
 const Model& resolve(run::Setup& setup) {
@@ -89,6 +107,11 @@ Registration& Registration::summary(std::string text) {
 
 Registration& Registration::plans(PlanSource source) {
   model_->plans = std::move(source);
+  return *this;
+}
+
+Registration& Registration::only_by_name() {
+  model_->only_by_name = true;
   return *this;
 }
 

@@ -10,6 +10,7 @@
 #include <simcheck/core/kernel/explorable/stepper.hpp>
 #include <simcheck/core/kernel/model/typed_instance.hpp>
 #include <simcheck/core/kernel/run/record.hpp>
+#include <simcheck/properties/search/learning/small_fields.hpp>
 
 /// Makes a model known to every command and search. Options may follow:
 ///
@@ -22,6 +23,13 @@
 #define SIMCHECK_DETAIL_JOIN(left, right) SIMCHECK_DETAIL_PASTE(left, right)
 #define SIMCHECK_DETAIL_PASTE(left, right) left##right
 
+// The program's models, by name.
+//
+// `SIMCHECK_MODEL` runs before `main`, and adds a `Model` to the registry: the kernel's
+// `ModelType`, which can create and run the model without knowing its C++ type, and the options of
+// its `Registration`. Commands and searches find models here by the name that the user typed or
+// that a record holds. `Plans` (plans.hpp) then gives a model's plans: the default one or generated
+// ones, with the fields that `--set` has fixed.
 namespace simcheck {
 
 /// Makes the plan of one run from a seed and a size from 0 to 100, or nothing if it gave up.
@@ -47,11 +55,18 @@ struct Model {
   explorable::Explorable explorable;
   PlanSource plans;  // Empty if plans are generated from the field list.
   bool thorough = false;
+  bool only_by_name = false;
+  bool registered_late = false;   // By a running test, so a new process would not have it.
+  bool has_expectations = false;  // It is a GoogleTest test, whose passing checks nobody can count.
+  learning::StateReader read_state = nullptr;
   OwnEngine engine;  // Empty for most models.
 };
 
 /// The result stays where it is until the program ends.
 Model& add_model(std::string_view name, const model::ModelType& type);
+
+/// For SIMCHECK_TEST.
+const Model& allow_expectations(std::string_view name);
 
 /// In order of name.
 std::vector<const Model*> all_models();
@@ -62,7 +77,7 @@ const Model* find_model(std::string_view name);
 /// For a name that the user typed: throws UsageError, listing the models.
 const Model& model_named(std::string_view name);
 
-/// The same for each name. No name means all models.
+/// The same for each name. No name means all models but those that are `only_by_name`.
 std::vector<const Model*> models_named(const std::vector<std::string>& names);
 
 /// For a planted bug that the user typed: its own spelling, or empty for none. Throws UsageError.
@@ -71,6 +86,9 @@ std::string bug_named(const Model& model, std::string_view name);
 /// For a set-up read from a file: finds its model, and puts its names and plan in canonical form.
 /// Throws InputError if the model, the bug or the plan is wrong.
 const Model& resolve(run::Setup& setup);
+
+/// A record as a file has it, without the defaults that `resolve` would fill in again.
+std::string record_text(run::Record record);
 
 }  // namespace detail::registry
 
@@ -88,6 +106,10 @@ class Registration {
   /// Checks snapshot round-trip and replay equality in every run, not in a sample.
   Registration& thorough();
 
+  /// Leaves the model out of commands that name no model. This is for one that cannot run as it
+  /// is, because it needs a `--set` or a program that may not be installed.
+  Registration& only_by_name();
+
  private:
   detail::registry::Model* model_;
 };
@@ -98,6 +120,7 @@ template <class M>
 Registration register_model(std::string_view name, OwnEngine engine = {}) {
   Model& model = add_model(name, model::model_type<M>());
   model.engine = std::move(engine);
+  model.read_state = learning::read_state<M>;
   model.explorable = explorable::describe_explorable<M>();
   return Registration(model);
 }

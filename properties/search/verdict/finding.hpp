@@ -15,8 +15,9 @@ namespace simcheck::detail::verdict {
 struct Finding {
   run::Record record;  // Its `failure` is always set.
   std::uint64_t original_events = 0;
-  std::string trace;  // The record's steps as people read them.
-  std::string path;   // Where the record is kept; empty if it is not.
+  std::string trace;          // The record's steps as people read them.
+  std::size_t calm_tail = 0;  // The last steps that a replay takes without being told, if known.
+  std::string path;           // Where the record is kept; empty if it is not.
 
   std::optional<std::uint64_t> run;  // The run of a campaign that failed first, from 0.
   double seconds_to_find = 0;
@@ -34,8 +35,8 @@ struct Finding {
         std::ranges::count(record.steps, true, &run::RecordedStep::preempts));
   }
 
-  SIMCHECK_FIELDS(record, original_events, trace, seconds_to_shrink, nondeterministic, forked_only,
-                  minimal)
+  SIMCHECK_FIELDS(record, original_events, trace, calm_tail, seconds_to_shrink, nondeterministic,
+                  forked_only, minimal)
 };
 
 }  // namespace simcheck::detail::verdict

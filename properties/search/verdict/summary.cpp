@@ -4,6 +4,7 @@
 #include <cerrno>
 
 #include <simcheck/core/codec/formats.hpp>
+#include <simcheck/properties/search/registry/registry.hpp>
 #include <simcheck/properties/search/verdict/summary.hpp>
 
 namespace simcheck::detail::verdict {
@@ -34,6 +35,16 @@ std::string provenance(const Finding& finding) {
   return text + (finding.minimal ? ":" : "; shrinking did not finish:");
 }
 
+/// A long calm tail is left out, since a replay of the rest comes to the same.
+std::string text_for_log(const Finding& finding) {
+  constexpr std::size_t longest_tail_shown = 10;
+  if (finding.calm_tail <= longest_tail_shown) return registry::record_text(finding.record);
+  run::Record head = finding.record;
+  head.steps.resize(head.steps.size() - finding.calm_tail);
+  head.digest.reset();
+  return registry::record_text(head);
+}
+
 std::string replay_line(const Finding& finding, const Wording& wording) {
   const std::string path = finding.path.starts_with('-') ? "./" + finding.path : finding.path;
   return fmt::format(
@@ -54,8 +65,7 @@ std::string describe(const Finding& finding, const Wording& wording) {
                                  describe(finding.failure()), provenance(finding));
   if (wording.with_trace) text += finding.trace;
   // With the record in the log, a finding outlives a CI machine that is thrown away.
-  if (!finding.nondeterministic)
-    text += '\n' + indented(codec::write_record(finding.record)) + '\n';
+  if (!finding.nondeterministic) text += '\n' + indented(text_for_log(finding)) + '\n';
   if (finding.forked_only)
     text += "A new process of the program could not be made to confirm it.\n";
   if (!finding.path.empty()) text += replay_line(finding, wording);
@@ -67,6 +77,12 @@ std::string describe(const Coverage& coverage, const Assessment& assessment) {
   std::string text = summary_line("faults", describe(tally.faults));
   text += summary_line("reached", describe(tally.properties_of(PropertyKind::sometimes)));
   text += summary_line("counters", describe(tally.counters));
+  std::vector<std::string> maxima;
+  for (const auto& [name, value] : tally.maxima)
+    maxima.push_back(fmt::format("{} {}", name.text(), value));
+  std::ranges::sort(maxima);
+  text += summary_line("maxima", fmt::to_string(fmt::join(maxima, ", ")));
+  text += summary_line("rejected by", describe(tally.rejected));
   if (coverage.cut_off > 0) {
     text += summary_line("cut off at max_steps", counted(coverage.cut_off, coverage.unit));
   }

@@ -31,10 +31,12 @@ struct Coverage {
   std::optional<std::uint64_t> steps = {};  // Nothing if they are not counted, or none is needed.
   bool failed = false;
   bool interrupted = false;
+  bool real_threads = false;  // The model started a thread that no scheduler controls.
 
   /// False if the tally cannot show them, as for a history or for GoogleTest's expectations.
   bool states_properties = true;
-  bool judges_end = false;  // The model has properties for the end of a run.
+  bool judges_end = false;   // The model has properties for the end of a run.
+  bool judges_plan = false;  // It states properties of generated plans, which need no step.
 
   // Each of these counts some of `checked`.
   std::uint64_t cut_off = 0;         // Those that reached the model's `max_steps`.
@@ -58,6 +60,9 @@ struct Assessment {
   std::vector<std::string> warnings;
   std::vector<std::string> assumptions;  // What a pass rests on, such as the disk's rules.
 };
+
+/// What the model itself has said that keeps even one run from passing.
+std::vector<std::string> doubts_in(const model::Tally& tally);
 
 Assessment judge(const Coverage& coverage, Leniency leniency = {});
 

@@ -18,7 +18,7 @@ int main(int argc, char** argv) {
   const campaign::Runs runs({.model = "raft", .seed = 1});
   campaign::Totals totals;
   for (std::uint64_t number = 0; number < count; ++number) {
-    if (runs.perform(number, totals, {})) return 1;
+    if (runs.perform(number, {number}, totals, {})) return 1;
   }
   fmt::print("{:.0f}\n", static_cast<double>(totals.events) / watch.seconds());
 }

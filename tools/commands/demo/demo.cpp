@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include <simcheck/properties/search/registry/plans.hpp>
-#include <simcheck/tools/commands/telling.hpp>
+#include <simcheck/tools/commands/run_report.hpp>
 
 namespace simcheck::detail::commands {
 namespace {
@@ -9,7 +9,7 @@ namespace {
 enum class Scenario : std::uint8_t { normal, crash, partition };
 
 struct Performance {
-  Telling telling;
+  RunReport report;
   Value nodes;  // Each one's final state, under its name.
   bool ended = false;
 };
@@ -46,18 +46,18 @@ class DemoCommand final : public Command {
       throw base::UsageError("--scenario partition needs at least 2 nodes");
     }
     const Performance performance = perform(ticks_, script(), output_);
-    const Telling& telling = performance.telling;
+    const RunReport& report = performance.report;
     verdict::Verdict verdict =
         performance.ended ? verdict::Verdict::passed : verdict::Verdict::inconclusive;
-    if (telling.summary.failure) verdict = verdict::Verdict::failed;
+    if (report.summary.failure) verdict = verdict::Verdict::failed;
     if (output_.json) {
-      Json json = telling.json();
+      Json json = report.json();
       json["verdict"] = verdict::name_of(verdict);
       json["seed"] = seed_;
       json["nodes"] = json_of(performance.nodes);
       print_json(json);
     } else {
-      print(telling.text() + "\nfinal state:\n");
+      print(report.text() + "\nfinal state:\n");
       for (const Value& node : performance.nodes.items) {
         print(fmt::format("  {} {}\n", node.key, fields::to_text(node)));
       }
@@ -106,9 +106,9 @@ class DemoCommand final : public Command {
     Value nodes = run.instance()->view();
     std::erase_if(nodes.items, [](const Value& part) { return part.key == "system"; });
     const run::Outcome outcome = run::outcome_of(run);
-    Telling telling = Telling::of(outcome, recorder, tally, output);
-    telling.seconds = stopwatch.seconds();
-    return {std::move(telling), std::move(nodes), outcome.ended};
+    RunReport report = RunReport::of(outcome, recorder, tally, output);
+    report.seconds = stopwatch.seconds();
+    return {std::move(report), std::move(nodes), outcome.ended};
   }
 
   Scenario scenario_ = Scenario::normal;

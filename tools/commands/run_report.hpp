@@ -8,18 +8,20 @@
 namespace simcheck::detail::commands {
 
 /// One run, as `run`, `record`, `resume` and `replay` report it.
-struct Telling {
+struct RunReport {
   std::string model;
   registry::RunSummary summary;
   model::Counts faults = {};
   double seconds = 0;
   std::string trace = {};
-  Json steps = {};  // The trace as JSON, or null.
+  std::vector<std::string> doubts = {};  // Why a run that did not fail has not passed either.
+  Json steps = {};                       // The trace as JSON, or null.
 
   /// Takes all but the time from a run and its story. The story may have been left out of the run.
-  static Telling of(const run::Outcome& outcome, run::TraceRecorder& recorder,
-                    const model::Tally& tally, const Output& output);
+  static RunReport of(const run::Outcome& outcome, run::TraceRecorder& recorder,
+                      const model::Tally& tally, const Output& output);
 
+  [[nodiscard]] verdict::Verdict verdict() const;
   [[nodiscard]] Json json() const;
   [[nodiscard]] std::string text() const;
 };

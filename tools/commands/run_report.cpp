@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <simcheck/tools/commands/telling.hpp>
+#include <simcheck/tools/commands/run_report.hpp>
 
 namespace simcheck::detail::commands {
 namespace {
@@ -47,26 +47,31 @@ Json trace_json(const run::Record& record, const std::vector<run::StepTrace>& st
 
 }  // namespace
 
-Telling Telling::of(const run::Outcome& outcome, run::TraceRecorder& recorder,
-                    const model::Tally& tally, const Output& output) {
+RunReport RunReport::of(const run::Outcome& outcome, run::TraceRecorder& recorder,
+                        const model::Tally& tally, const Output& output) {
   const run::Record& record = outcome.record;
-  Telling telling{record.setup.model,
-                  {outcome.events, record.digest.value_or(0), record.failure, tally.counters},
-                  tally.faults};
-  if (output.no_trace) return telling;
+  RunReport report{record.setup.model,
+                   {outcome.events, record.digest.value_or(0), record.failure, tally.counters},
+                   tally.faults};
+  if (!record.failure) report.doubts = verdict::doubts_in(tally);
+  if (output.no_trace) return report;
   if (output.json) {
-    telling.steps = trace_json(record, recorder.step_traces());
+    report.steps = trace_json(record, recorder.step_traces());
   } else {
-    telling.trace = run::trace_text(record, recorder.step_traces());
+    report.trace = run::trace_text(record, recorder.step_traces());
   }
-  return telling;
+  return report;
 }
 
-Json Telling::json() const {
+verdict::Verdict RunReport::verdict() const {
+  if (summary.failure) return verdict::Verdict::failed;
+  return doubts.empty() ? verdict::Verdict::passed : verdict::Verdict::inconclusive;
+}
+
+Json RunReport::json() const {
   Json json;
   json["model"] = model;
-  json["verdict"] =
-      verdict::name_of(summary.failure ? verdict::Verdict::failed : verdict::Verdict::passed);
+  json["verdict"] = verdict::name_of(verdict());
   json["events"] = summary.events;
   json["digest"] = fmt::format("{:016x}", summary.digest);
   json["seconds"] = seconds;
@@ -78,11 +83,12 @@ Json Telling::json() const {
   }
   json["faults"] = json_of(faults);
   json["counters"] = json_of(summary.counters);
+  if (!doubts.empty()) json["doubts"] = doubts;
   if (!steps.is_null()) json["trace"] = steps;
   return json;
 }
 
-std::string Telling::text() const {
+std::string RunReport::text() const {
   std::string text = trace;
   text += fmt::format("{}{}: {} events, digest {:016x}\n", trace.empty() ? "" : "\n",
                       fields::printable(model), summary.events, summary.digest);
@@ -91,6 +97,7 @@ std::string Telling::text() const {
   if (!summary.counters.empty()) {
     text += fmt::format("  counters: {}\n", fields::printable(verdict::describe(summary.counters)));
   }
+  for (const std::string& doubt : doubts) text += verdict::summary_line("inconclusive", doubt);
   return summary.failure ? text + verdict::describe(*summary.failure) : text;
 }
 

@@ -1,0 +1,192 @@
+#include <algorithm>
+#include <bit>
+
+#include <simcheck/properties/search/learning/features.hpp>
+#include <simcheck/properties/search/learning/tune.hpp>
+
+namespace simcheck::detail::learning {
+namespace {
+
+using base::combine;
+
+/// Keeps apart features of different sorts that are made of the same numbers.
+enum Sort : std::uint8_t { value = 1, change, standing, order, cause, count };
+
+/// Larger numbers are taken to be ids, times or amounts, each of which would be new.
+constexpr std::int32_t largest_small_number = 32;
+
+/// Which of the numbers that two readings share are lower in the second, and which higher, and
+/// which labels differ. Each has one bit for each field.
+struct Difference {
+  Difference(const SmallFields& first, const SmallFields& second) {
+    if (first.size != second.size || first.labels != second.labels) return;
+    for (std::uint32_t i = 0; i < first.size; ++i) {
+      lower |= std::uint32_t{second.values[i] < first.values[i] ? 1U : 0U} << i;
+      higher |= std::uint32_t{second.values[i] > first.values[i] ? 1U : 0U} << i;
+    }
+    relabelled = (lower | higher) & first.labels;
+    lower &= ~first.labels;
+    higher &= ~first.labels;
+  }
+
+  std::uint32_t lower = 0;
+  std::uint32_t higher = 0;
+  std::uint32_t relabelled = 0;
+};
+
+std::uint64_t hash_of_labels(const SmallFields& state) {
+  std::uint64_t hash = state.size;
+  for (std::uint32_t left = state.labels; left != 0; left &= left - 1) {
+    hash = (hash * 31) + static_cast<std::uint64_t>(state.values[std::countr_zero(left)]);
+  }
+  return hash;
+}
+
+}  // namespace
+
+void FeatureReader::begin(run::Run& run) {
+  const model::Tally& tally = *run.judgement().tally;
+  run_ = &run;
+  tally_ = &tally;
+  names_.clear();
+  actors_.clear();
+  causes_.clear();
+  whole_state_ = {};
+  read_state_(*run.instance(), {}, whole_state_);
+  const std::array both = {&tally.counters, &tally.properties_of(PropertyKind::sometimes)};
+  for (std::size_t which = 0; which < both.size(); ++which) {
+    counts_[which].clear();
+    for (const auto& [name, times] : *both[which]) counts_[which].push_back({times, times});
+  }
+}
+
+const std::vector<std::uint64_t>& FeatureReader::after_step(const Action& action) {
+  features_.clear();
+  const std::uint64_t kind = kind_of(action);
+  const std::uint32_t index = index_of(action.actor);
+  Cause& now = causes_.emplace_back();
+  now.actor = index;
+  const bool is_part = read_state_(*run_->instance(), action.actor, now.state);
+  SmallFields& before = is_part ? actors_[index].state : whole_state_;
+  // A node that is down has no fields. Its next life is then compared with its last.
+  if (now.state.size > 0) {
+    add_changes(kind, before, now.state);
+    before = now.state;
+    if (is_part && TUNE(standing, 1) != 0) add_standing(kind, index);
+  }
+  if (TUNE(cause, 1) != 0) add_cause(kind, action, index);
+  add_order(kind, action.fault, actors_[index]);
+  if (TUNE(counts, 1) != 0) add_counts(tally_->counters, 0);
+  add_counts(tally_->properties_of(PropertyKind::sometimes), 1);
+  return features_;
+}
+
+/// The verb and arguments without the numbers that tell actors or objects apart, so that
+/// `deliver n1 n2 Vote` and `deliver n3 n1 Vote` are of one kind.
+std::uint64_t FeatureReader::kind_of(const Action& action) {
+  const std::uint64_t key = action.key();
+  auto& [cached_key, kind] = kinds_[base::scramble(key) % kinds_.size()];
+  if (cached_key == key) return kind;
+  cached_key = key;
+  kind = action.verb.key();
+  for (const Word argument : action.arguments) {
+    if (!argument.empty() && !argument.is_node()) {
+      kind = combine(kind, base::hash_bytes(argument.stem()));
+    }
+  }
+  return kind;
+}
+
+/// Actors past the first few share a place, which keeps the cost of a step bounded.
+std::uint32_t FeatureReader::index_of(Word actor) {
+  constexpr std::size_t most_actors = 16;
+  const auto found = std::ranges::find(names_, actor);
+  if (found != names_.end()) return static_cast<std::uint32_t>(found - names_.begin());
+  if (names_.size() < most_actors) {
+    names_.push_back(actor);
+    actors_.emplace_back();
+  }
+  return static_cast<std::uint32_t>(names_.size() - 1);
+}
+
+/// Which way the step moved each field, and each small value that it set.
+void FeatureReader::add_changes(std::uint64_t kind, const SmallFields& before,
+                                const SmallFields& after) {
+  const Difference moved(before, after);
+  if (TUNE(change, 1) != 0)
+    features_.push_back(
+        combine(combine(kind + change, hash_of_labels(after)),
+                (std::uint64_t{moved.lower} << 32) | moved.higher | moved.relabelled));
+  for (std::uint32_t left = moved.lower | moved.higher; left != 0; left &= left - 1) {
+    const int field = std::countr_zero(left);
+    const std::int32_t number = after.values[field];
+    if (number < -largest_small_number || number > TUNE(small, 32)) continue;
+    features_.push_back(combine(value + (std::uint64_t(field) << 8), std::uint64_t(number)));
+  }
+}
+
+/// In which numbers the actor is now ahead of another, and in which behind. That is how a term or
+/// the length of a log matters, whatever its value.
+void FeatureReader::add_standing(std::uint64_t kind, std::uint32_t index) {
+  std::uint32_t behind = 0;
+  std::uint32_t ahead = 0;
+  std::uint64_t labels = 0;
+  for (const Actor& other : actors_) {
+    const Difference difference(other.state, actors_[index].state);
+    behind |= difference.lower;
+    ahead |= difference.higher;
+    labels += base::scramble(hash_of_labels(other.state));
+  }
+  const int mode = int(TUNE(standing, 1));
+  if (mode & 1)
+    features_.push_back(combine(combine(standing, hash_of_labels(actors_[index].state)),
+                                (std::uint64_t{behind} << 32) | ahead));
+  if (mode & 2) features_.push_back(combine(kind + standing, labels));
+  if (mode & 4) features_.push_back(combine(kind + standing, behind));
+}
+
+/// What the actor did last, and what it has done since a fault that struck it a moment ago.
+void FeatureReader::add_order(std::uint64_t kind, bool is_fault, Actor& actor) {
+  const auto steps_after_fault = std::uint32_t(TUNE(after, 2));
+  if (TUNE(order, 1) != 0) features_.push_back(combine(kind + order, actor.last_kind));
+  if (is_fault) {
+    actor.last_fault = static_cast<std::uint32_t>(causes_.size());
+    actor.steps_since_fault = 0;
+    actor.kinds_since_fault = kind;
+  } else if (actor.steps_since_fault < steps_after_fault) {
+    ++actor.steps_since_fault;
+    actor.kinds_since_fault = combine(actor.kinds_since_fault, kind);
+    features_.push_back(actor.kinds_since_fault);
+  }
+  actor.last_kind = kind;
+}
+
+/// What has become of another actor since it caused this step, as when a message outlives the state
+/// that it was sent from.
+void FeatureReader::add_cause(std::uint64_t kind, const Action& action, std::uint32_t index) {
+  if (action.cause == 0 || action.cause >= causes_.size()) return;
+  const Cause& then = causes_[action.cause - 1];
+  if (then.actor == index) return;
+  const Actor& sender = actors_[then.actor];
+  const Difference since(then.state, sender.state);
+  features_.push_back(combine(kind + cause + (sender.last_fault > action.cause ? 1 : 0),
+                              (std::uint64_t{since.relabelled} << 32) | since.lower));
+}
+
+/// Each count that the step raised: exactly while it is small, and then by its order of magnitude.
+void FeatureReader::add_counts(const model::Counts& counts, std::size_t which) {
+  counts_[which].resize(counts.size());
+  auto seen = counts_[which].begin();
+  for (const auto& [name, times] : counts) {
+    auto& [at_start, last] = *seen++;
+    if (times == last) continue;
+    last = times;
+    const std::uint64_t in_run = times - at_start;
+    features_.push_back(
+        combine(name.key() + count, in_run <= std::uint64_t(TUNE(smallcount, 16))
+                                        ? in_run
+                                        : largest_small_number + std::bit_width(in_run)));
+  }
+}
+
+}  // namespace simcheck::detail::learning

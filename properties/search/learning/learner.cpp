@@ -1,0 +1,130 @@
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include <simcheck/core/kernel/base/assert.hpp>
+#include <simcheck/core/kernel/base/random.hpp>
+#include <simcheck/properties/search/learning/learner.hpp>
+#include <simcheck/properties/search/learning/tune.hpp>
+
+namespace simcheck::detail::learning {
+namespace {
+
+/// Most bugs fall to this many purely random runs, and they give a first idea of what is rare.
+constexpr std::uint64_t first_round_runs = 64;
+
+/// Each round can add one rare event to a prefix, so rounds should be short. But workers wait for
+/// one another at its end, so they grow with the campaign: there are 27 in 1,000 runs, and 140 in a
+/// million.
+std::uint64_t round_length(std::uint64_t runs_so_far) {
+  return std::max<std::uint64_t>(32, runs_so_far / 16);
+}
+
+}  // namespace
+
+Learner::Learner(std::uint64_t seed, bool enabled)
+    : seed_(base::combine(seed, Word("learning").key())),
+      rounds_{{enabled ? first_round_runs : UINT64_MAX}} {}
+
+const Learner::Round& Learner::round_of(std::uint64_t run) const {
+  SIMCHECK_ASSERT(run < round_end());
+  return *std::ranges::upper_bound(rounds_, run, {}, &Round::end);
+}
+
+void Learner::next_round(const std::vector<Observations>& seen) {
+  learn_cells(seen);
+  learn_peaks(seen);
+  const std::uint64_t runs = round_length(round_end());
+  rounds_.push_back({round_end() + runs, {seed_, choose_prefixes(runs)}});
+  ratings_.clear();
+  for (const auto& [cell, known] : cells_) {
+    // A prefix that has been tried often gives way to a slightly worse one.
+    const auto wear = static_cast<std::int32_t>(std::min(known.tries * TUNE(wear, 0.25), 1000.0));
+    ratings_.push_back(
+        {cell, surprise_of(known), known.prefix.steps == 0 ? INT32_MIN : known.score - wear});
+  }
+}
+
+void Learner::learn_cells(const std::vector<Observations>& seen) {
+  std::map<Cell, const Visit*> best;
+  for (const Observations& observations : seen) {
+    random_runs_ += observations.random_runs;
+    for (const Visit& visit : observations.visits) {
+      Knowledge& known = cells_[visit.cell];
+      known.runs += visit.runs;
+      known.random_runs += visit.random_runs;
+      if (visit.steps == 0) continue;
+      const Visit*& rival = best[visit.cell];
+      if (rival == nullptr ||
+          std::tie(visit.score, rival->run) > std::tie(rival->score, visit.run)) {
+        rival = &visit;
+      }
+    }
+  }
+  for (const auto& [cell, visit] : best) {
+    Knowledge& known = cells_[cell];
+    known.prefix = prefix_of(visit->run, visit->steps);
+    known.score = visit->score;
+    known.tries = 0;
+  }
+}
+
+void Learner::learn_peaks(const std::vector<Observations>& seen) {
+  for (const Observations& observations : seen) {
+    for (const Peak& peak : observations.peaks) {
+      const auto [summit, is_first] = summits_.try_emplace(peak.name.key());
+      if (is_first || peak.beats(summit->second.peak)) {
+        summit->second = {peak, prefix_of(peak.run, peak.steps)};
+      }
+    }
+  }
+}
+
+Prefix Learner::prefix_of(std::uint64_t run, std::uint64_t steps) const {
+  return {round_of(run).router.route_of(run), steps};
+}
+
+std::uint8_t Learner::surprise_of(const Knowledge& cell) const {
+  return static_cast<std::uint8_t>(std::bit_width(random_runs_ / (cell.random_runs + 1)));
+}
+
+/// Only the basic operations and the square root are used, since all machines round them alike.
+double Learner::promise_of(const Knowledge& cell) const {
+  if (cell.prefix.steps == 0) return 0;
+  return std::pow(double(cell.runs) + TUNE(c0, 2), -TUNE(a, 0.5)) *
+         std::pow(double(cell.random_runs) + 1, -TUNE(r, 0.5)) *
+         std::pow(cell.all_tries + TUNE(t0, 16), -TUNE(t, 1)) *
+         std::pow(double(cell.prefix.steps) + 8, -TUNE(s, 1)) *
+         std::pow(2, TUNE(sc, 0) * std::min(cell.score + 64, 100));
+}
+
+std::vector<Prefix> Learner::choose_prefixes(std::uint64_t runs) {
+  // Every batch carries the whole choice, so it is kept small.
+  const std::uint64_t count = std::min<std::uint64_t>(runs, 256);
+  std::vector<Knowledge*> candidates;
+  std::vector<double> sums;
+  for (auto& [cell, known] : cells_) {
+    const double promise = promise_of(known);
+    if (promise == 0) continue;
+    candidates.push_back(&known);
+    sums.push_back((sums.empty() ? 0 : sums.back()) + promise);
+  }
+
+  std::vector<Prefix> prefixes;
+  // What the model asks to have maximised gets half of the runs that go on from a prefix.
+  while (!summits_.empty() && prefixes.size() < count / 2) {
+    for (const auto& [name, summit] : summits_) prefixes.push_back(summit.prefix);
+  }
+  Random random(base::combine(seed_, round_end()));
+  const double tries_each = static_cast<double>(runs) / 2 / static_cast<double>(count);
+  while (!candidates.empty() && prefixes.size() < count) {
+    const double point = sums.back() * static_cast<double>(random.below(1U << 30)) / (1U << 30);
+    Knowledge& chosen = *candidates[std::ranges::lower_bound(sums, point) - sums.begin()];
+    chosen.tries += tries_each;
+    chosen.all_tries += tries_each;
+    prefixes.push_back(chosen.prefix);
+  }
+  return prefixes;
+}
+
+}  // namespace simcheck::detail::learning

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include <simcheck/properties/search/learning/route.hpp>
+
+// What passes between the learner and the workers that observe runs for it.
+namespace simcheck::detail::learning {
+
+/// A feature, hashed into a table. The examples reach a few thousand, so few share a cell.
+using Cell = std::uint16_t;
+inline constexpr std::size_t cell_count = std::size_t{1} << 16;
+
+/// What the learner knew of a cell as the round began.
+struct CellRating {
+  Cell cell = 0;
+  std::uint8_t surprise = 0;  // A random run reaches it about once in 2 to this power.
+  std::int32_t score_to_beat = 0;
+
+  SIMCHECK_FIELDS(cell, surprise, score_to_beat)
+};
+
+/// How often some runs reached a cell, and the best prefix that did so if it beat the rating.
+struct Visit {
+  Cell cell = 0;
+  std::uint32_t runs = 0;
+  std::uint32_t random_runs = 0;
+  std::int32_t score = INT32_MIN;
+  std::uint64_t run = 0;
+  std::uint64_t steps = 0;  // 0 if there is no such prefix.
+
+  SIMCHECK_FIELDS(cell, runs, random_runs, score, run, steps)
+};
+
+/// The first step at which a run reached its highest value for a name given to `Check::maximise`.
+struct Peak {
+  Word name;
+  std::int64_t value = 0;
+  std::uint64_t run = 0;
+  std::uint64_t steps = 0;
+
+  /// Ties go to the shorter prefix, then to the earlier run.
+  [[nodiscard]] bool beats(const Peak& other) const {
+    return std::tie(value, other.steps, other.run) > std::tie(other.value, steps, run);
+  }
+
+  SIMCHECK_FIELDS(name, value, run, steps)
+};
+
+/// What was seen in some runs of one round. The learner makes the same of them in any order and any
+/// grouping, which is why findings do not depend on the number of workers.
+struct Observations {
+  std::uint64_t random_runs = 0;
+  std::vector<Visit> visits;
+  std::vector<Peak> peaks;
+
+  SIMCHECK_FIELDS(random_runs, visits, peaks)
+};
+
+}  // namespace simcheck::detail::learning
