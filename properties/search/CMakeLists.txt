@@ -1,5 +1,5 @@
 simcheck_library(search
-  PUBLIC simcheck::codec simcheck::shrink simcheck::generate simcheck::schedulers simcheck::parallel
+  PUBLIC simcheck::codec simcheck::shrink simcheck::generate simcheck::schedulers
   simcheck::ranks rapidcheck PRIVATE ${CMAKE_DL_LIBS})
 simcheck_tests(search simcheck::search)
 

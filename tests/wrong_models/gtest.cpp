@@ -71,6 +71,7 @@ const unsigned salt = std::random_device()() % 32;
 struct Salted {
   void actions(Actions& enabled) const { enabled.add("insert"); }
   void apply(const Action& /*action*/, Step& step) { EXPECT_NE(step.integer("key", 0, 31), salt); }
+  [[nodiscard]] static std::uint64_t max_steps() { return 1; }
 };
 SIMCHECK_TEST(Salted, "salted");
 

@@ -18,7 +18,7 @@ by_check 4 'inconclusive: a step called GTEST_SKIP: no backend' skips
 # The test itself then stops at its one failure, as that flag asks, and so ends by SIGTRAP.
 ulimit -c 0
 as_test 133 'FAILED expectation' fails --gtest_break_on_failure
-as_test 1 '^Nondeterministic' salted
+as_test 1 '^Nondeterministic' salted --simcheck_runs=1000
 
 for style in fast threadsafe; do
   as_test 0 'dies: passed' dies --gtest_death_test_style=$style

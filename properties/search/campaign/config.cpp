@@ -3,10 +3,11 @@
 
 namespace simcheck::detail::campaign {
 
-void Totals::count(const run::Outcome& outcome) {
+void Totals::count(const run::Outcome& outcome, bool stopped_early) {
   ++runs;
   events += outcome.events;
-  cut_off_runs += outcome.ended || outcome.rejected || outcome.record.failure ? 0 : 1;
+  if (outcome.ended || outcome.rejected || outcome.record.failure) return;
+  ++(stopped_early ? stopped_runs : cut_off_runs);
 }
 
 void Totals::count_planless(const char* problem) {
@@ -23,6 +24,7 @@ void Totals::add(const Totals& more) {
   late_runs += more.late_runs;
   planless_runs += more.planless_runs;
   continued_runs += more.continued_runs;
+  stopped_runs += more.stopped_runs;
   if (plan_problem.empty()) plan_problem = more.plan_problem;
   real_threads = real_threads || more.real_threads;
   tally.add(more.tally);

@@ -38,13 +38,14 @@ struct Totals {
   std::uint64_t late_runs = 0;       // They passed only after events that were left pending.
   std::uint64_t planless_runs = 0;   // No valid plan was found for them, so they did nothing.
   std::uint64_t continued_runs = 0;  // They began as an earlier run did.
+  std::uint64_t stopped_runs = 0;    // The search stopped them early, once it had seen enough.
 
   std::string plan_problem;   // Why the first planless run was so.
   bool real_threads = false;  // A thread ran that no scheduler of ours controls.
   model::Tally tally;
 
   /// Each of these counts one more run.
-  void count(const run::Outcome& outcome);
+  void count(const run::Outcome& outcome, bool stopped_early = false);
   void count_planless(const char* problem);
 
   void add(const Totals& more);
@@ -54,7 +55,7 @@ struct Totals {
   void require_plans(std::uint64_t least_runs = 8) const;
 
   SIMCHECK_FIELDS(runs, events, audited_runs, cut_off_runs, known_runs, late_runs, planless_runs,
-                  continued_runs, plan_problem, real_threads, tally)
+                  continued_runs, stopped_runs, plan_problem, real_threads, tally)
 };
 
 }  // namespace simcheck::detail::campaign

@@ -27,7 +27,7 @@ std::vector<std::string> warnings_of(const CampaignReport& report) {
 }  // namespace
 
 verdict::Coverage CampaignReport::coverage() const {
-  return {.checked = runs - planless_runs,
+  return {.checked = runs - planless_runs - stopped_runs,
           .steps = events,
           .failed = !findings.empty(),
           .interrupted = process::interrupted(),

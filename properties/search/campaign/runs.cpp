@@ -91,7 +91,7 @@ run::Outcome Runs::execute(run::Setup setup, const learning::Route& route, run::
     }
   }
   if (observer != nullptr) advance(run, recording, *used.back(), observed_steps, observer);
-  advance(run, recording, *used.back(), UINT64_MAX, nullptr);
+  advance(run, recording, *used.back(), route.last_step, nullptr);
   run.end_if_idle();
   if (recording) return outcome_of(run);
   run.close();
@@ -144,7 +144,7 @@ std::optional<model::Failure> Runs::perform(std::uint64_t number, const learning
                                  : run::Audit{execution(std::move(options))};
   run::Outcome& outcome = result.outcome;
   if (observer != nullptr) observer->end(number, outcome.events);
-  totals.count(outcome);
+  totals.count(outcome, outcome.events == route.last_step);
   totals.audited_runs += budget > 0 && result.complete ? 1 : 0;
   totals.continued_runs += route.is_random() ? 0 : 1;
 

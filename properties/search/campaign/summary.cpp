@@ -35,7 +35,9 @@ std::string describe(const CampaignReport& report, const verdict::Wording& wordi
     text += summary_line("audited at every event", counted(report.audited_runs, "run"));
   }
   if (report.continued_runs > 0) {
-    text += summary_line("went on from an earlier run", counted(report.continued_runs, "run"));
+    text += summary_line("went on from an earlier run",
+                         fmt::format("{}, of which {} stopped soon after",
+                                     counted(report.continued_runs, "run"), report.stopped_runs));
   }
   for (const verdict::Finding& known : report.known) {
     text += summary_line("known", fmt::format("{} ({})", known.path, known.record.known.value()));

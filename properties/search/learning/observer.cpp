@@ -34,7 +34,7 @@ std::uint64_t Observer::begin(run::Run& run, const Route& route) {
   step_ = 0;
   rarity_ = 0;
   features_.begin(run);
-  return repeated_steps_ + std::uint64_t(TUNE(window, 100));
+  return std::min(route.last_step, repeated_steps_ + std::uint64_t(TUNE(window, 100)));
 }
 
 void Observer::after_step(const Action& action) {

@@ -18,6 +18,10 @@ Route Router::route_of(std::uint64_t run) const {
   Route route = prefix.route;
   std::erase_if(route.branches, [step](const Branch& branch) { return branch.step >= step; });
   route.branches.push_back({step, random.next(), random.below(8) < std::uint64_t(TUNE(fresh, 4))});
+  // A prefix matters most for what follows it closely, so most of these runs stop soon after.
+  route.last_step = random.below(8) < std::uint64_t(TUNE(probe, 7))
+                        ? step + (std::uint64_t(TUNE(plen, 16)) << random.below(3))
+                        : UINT64_MAX;
   return route;
 }
 

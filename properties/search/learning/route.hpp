@@ -21,7 +21,8 @@ struct Branch {
 /// run can take the fast path.
 struct Route {
   std::uint64_t origin = 0;
-  std::vector<Branch> branches = {};  // In order of step.
+  std::vector<Branch> branches = {};     // In order of step.
+  std::uint64_t last_step = UINT64_MAX;  // The run stops there, whether or not it has ended.
 
   [[nodiscard]] bool is_random() const { return branches.empty(); }
   /// How many of its first steps an earlier run has taken too.
@@ -29,7 +30,7 @@ struct Route {
     return is_random() ? 0 : branches.back().step;
   }
 
-  SIMCHECK_FIELDS(origin, branches)
+  SIMCHECK_FIELDS(origin, branches, last_step)
 };
 
 /// The first steps of a run.

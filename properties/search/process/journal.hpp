@@ -11,7 +11,7 @@ class Journal final : public run::Watcher {
   explicit Journal(const MemoryFile& file) : file_(&file) {}
 
   /// For a crash before the run's start is complete.
-  void begin(const run::Setup& setup, const std::optional<run::RecordedStep>& start);
+  void begin(const run::Setup& setup, const std::optional<run::RecordedStep>& start = {});
 
   void during_start(run::Run& run) override;
   void before_step(run::Run& run) override;

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include <simcheck/core/kernel/explorable/stepper.hpp>
+#include <simcheck/core/kernel/explorable/explorable.hpp>
 #include <simcheck/core/kernel/model/typed_instance.hpp>
 #include <simcheck/core/kernel/run/record.hpp>
 #include <simcheck/properties/search/learning/small_fields.hpp>
