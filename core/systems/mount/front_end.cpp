@@ -13,6 +13,7 @@
 #include <utility>
 
 #include <simcheck/core/kernel/base/harness_scope.hpp>
+#include <simcheck/core/systems/linux/files/file_system.hpp>
 #include <simcheck/core/systems/linux/files/paths.hpp>
 #include <simcheck/core/systems/mount/front_end.hpp>
 #include <simcheck/core/systems/mount/temporary_names.hpp>
@@ -143,11 +144,21 @@ struct FrontEnd::Life {
         process{.descriptors = sys::Descriptors(first_descriptor *
                                                 static_cast<int>(1 + (number % descriptor_ranges))),
                 .directory = mount.working_directory_} {}
+  Life(const Life&) = delete;
+  Life& operator=(const Life&) = delete;
+  ~Life() {
+    if (!has_threads) return;
+    // Threads are stopped for good, so nothing of theirs will unmap these or touch them again.
+    for (const auto& [begin, end] : host.files().mappings.ranges()) {
+      call_kernel({SYS_munmap, {begin, end - begin}});
+    }
+  }
 
   std::uint32_t number;
   FileClock clock;
   LocalHost host;
   sys::Process process;
+  bool has_threads = false;
   std::optional<Disk> copy;  // What the code works on once it has crashed.
 };
 
@@ -188,6 +199,7 @@ void FrontEnd::begin(DiskIo& io, const RunOptions& options) {
     life_ = std::make_unique<Life>(*this, device.process());
   }
   if (device.disk().fenced()) divert(device);
+  life_->has_threads = options.threads != nullptr;
   device.observe_crashes(this);
   budget_ = {options.faults->short_writes, options.faults->interrupts};
   life_->host.budget = &budget_;

@@ -80,6 +80,10 @@ std::optional<Action> Lives::draw(Scheduler& scheduler) const {
     action.fault = true;
     return action;
   }
+  return calm();
+}
+
+std::optional<Action> Lives::calm() const {
   return job_ == Job::none ? std::nullopt : std::optional(Action(verb_for(job_)));
 }
 

@@ -27,8 +27,11 @@ class Lives {
   static std::string validate(const DiskRules& rules);
   void start(Step& step) const;
 
+  [[nodiscard]] bool may_lose_power() const { return power_losses_ > 0 && has_written_; }
+
   // These are for the time between two processes.
   void actions(Actions& enabled) const;
+  [[nodiscard]] std::optional<Action> calm() const;
   std::optional<Action> draw(Scheduler& scheduler) const;
   /// Returns the job of the process that the action begins, if it begins one.
   Job apply(const Action& action, Step& step);
@@ -44,8 +47,6 @@ class Lives {
   void loaded() { mounted_.forget_open_files(); }
 
  private:
-  [[nodiscard]] bool may_lose_power() const { return power_losses_ > 0 && has_written_; }
-
   Mounted mounted_;
   mutable std::optional<Ratio> crash_odds_;  // The search's affair, and no part of the state.
 
