@@ -111,11 +111,12 @@ class Pos final : public ActorScheduler {
 
 /// A run selects some of the objects. An actor that is about to use one is held there, and the
 /// others go on by random priorities. Held actors are let through one at a time, each with a chance
-/// in proportion to its weight. One reader among a hundred writers thus goes first as often as any
-/// writer does, wherever in the run it started.
+/// in proportion to its weight, wherever in the run it started.
 ///
 /// The published algorithm weighs an actor by the accesses that it has left, which it counts in an
-/// earlier run. A run here depends on its seed alone, so it draws the weights.
+/// earlier run. A run here depends on its seed alone, so it draws the weights. Half of the runs also
+/// count the actors that are held at one place in the code as one, so that a reader among a hundred
+/// writers goes first as often as all the writers together.
 class Surw final : public ActorScheduler {
  public:
   explicit Surw(std::uint64_t seed)
@@ -123,30 +124,35 @@ class Surw final : public ActorScheduler {
         salt_(random().next()),
         selection_mask_((std::uint64_t{1} << setting("surw-sparseness", 0, 3)) - 1),
         weight_bits_(3 * setting("surw-weights", 0, 1)),
+        by_place_(setting("surw-by-place", 0, 1) != 0),
         patient_(setting("surw-patient", 0, 2) != 0) {}
 
   void enable(ActorNumber actor, const Intent& intent) override {
     Actor& state = entry_of(actors_, actor);
-    if (state.held_at != 0 || free_.contains(actor)) return;
+    if (state.held || free_.contains(actor)) return;
     if (intent.object == 0 || (base::combine(salt_, intent.object) & selection_mask_) != 0) {
       free_.set(actor, random().next());
       return;
     }
     if (state.weight == 0) state.weight = 1U << random().between(0, weight_bits_);
-    held_.push_back(actor);
-    state.held_at = static_cast<std::uint32_t>(held_.size());
+    state.held = true;
+    state.group = by_place_ ? intent.place : 0;
+    Group& group = entry_of(groups_, state.group);
+    if (group.members.empty()) add(busy_groups_, state.group, groups_);
+    add(group.members, actor, actors_);
+    ++held_;
   }
 
   void disable(ActorNumber actor) override {
     free_.erase(actor);
-    if (entry_of(actors_, actor).held_at != 0) unhold(actor);
+    if (entry_of(actors_, actor).held) let_go(actor);
   }
 
   ActorNumber choose() override {
+    if (held_ == 0) return free_.pop();
     const bool goes_on = !free_.empty() && free_.top().priority >= release_priority_ &&
-                         ++steps_held_ < longest_hold + (steps_per_held_actor * held_.size());
-    if (held_.empty()) steps_held_ = 0;
-    return goes_on || held_.empty() ? free_.pop() : release_one();
+                         ++steps_held_ < longest_hold + (steps_per_held_actor * held_);
+    return goes_on ? free_.pop() : release_one();
   }
 
  private:
@@ -155,39 +161,65 @@ class Surw final : public ActorScheduler {
   static constexpr std::uint64_t longest_hold = 128;
   static constexpr std::uint64_t steps_per_held_actor = 16;
 
+  /// In no meaningful order. Each member's own entry has its `position` in the set.
+  using Set = std::vector<std::uint32_t>;
+
   struct Actor {
-    std::uint32_t weight = 0;   // 0 until one is drawn.
-    std::uint32_t held_at = 0;  // Its place in `held_`, from 1; 0 if it is not held.
+    std::uint32_t weight = 0;  // 0 until one is drawn.
+    std::uint32_t group = 0;
+    std::uint32_t position = 0;
+    bool held = false;
   };
+
+  struct Group {
+    Set members;
+    std::uint32_t position = 0;
+  };
+
+  static void add(Set& set, std::uint32_t member, auto& entries) {
+    entries[member].position = static_cast<std::uint32_t>(set.size());
+    set.push_back(member);
+  }
+
+  static void remove(Set& set, std::uint32_t member, auto& entries) {
+    set[entries[member].position] = set.back();
+    entries[set.back()].position = entries[member].position;
+    set.pop_back();
+  }
+
+  std::uint32_t any_of(const Set& set) { return set[random().below(set.size())]; }
 
   ActorNumber release_one() {
     steps_held_ = 0;
     // A patient run lets an actor through only when no other can move.
     if (!patient_) release_priority_ = random().next();
     for (;;) {
-      const ActorNumber actor = held_[random().below(held_.size())];
+      const ActorNumber actor = any_of(groups_[any_of(busy_groups_)].members);
       if (random().below(std::uint64_t{1} << weight_bits_) >= actors_[actor].weight) continue;
-      unhold(actor);
+      let_go(actor);
       return actor;
     }
   }
 
-  void unhold(ActorNumber actor) {
-    const std::uint32_t place = actors_[actor].held_at;
-    held_[place - 1] = held_.back();
-    actors_[held_.back()].held_at = place;
-    actors_[actor].held_at = 0;
-    held_.pop_back();
+  void let_go(ActorNumber actor) {
+    const std::uint32_t group = actors_[actor].group;
+    actors_[actor].held = false;
+    remove(groups_[group].members, actor, actors_);
+    if (groups_[group].members.empty()) remove(busy_groups_, group, groups_);
+    --held_;
   }
 
   std::uint64_t salt_;
   std::uint64_t selection_mask_;  // One object in `selection_mask_ + 1` is selected.
   std::int64_t weight_bits_;
+  bool by_place_;
   bool patient_;
   std::uint64_t release_priority_ = 0;
   std::uint64_t steps_held_ = 0;
+  std::uint64_t held_ = 0;
   std::vector<Actor> actors_;
-  std::vector<ActorNumber> held_;
+  std::vector<Group> groups_;
+  Set busy_groups_;
   PriorityQueue free_;
 };
 

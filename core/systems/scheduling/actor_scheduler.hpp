@@ -23,6 +23,7 @@ struct Intent {
   std::uint64_t object = 0;  // The lock or variable that it uses; 0 if it uses none.
   bool writes = false;
   bool yields = false;  // It is waiting in a loop, so others should go first.
+  std::uint32_t place = 0;  // Numbers the places in the code without gaps; 0 if it is not known.
 };
 
 class ActorScheduler : public Scheduler {

@@ -58,7 +58,7 @@ std::optional<scheduling::Intent> intent_of(const Runtime& runtime, scheduling::
   using enum Operation::Kind;
   const Operation& next = thread.next;
   return scheduling::Intent{next.object != nullptr ? next.object->number : 0, next.kind == write,
-                            next.kind == yield || next.kind == exit};
+                            next.kind == yield || next.kind == exit, thread.place};
 }
 
 void state_assumptions(const Plan& plan, Step& step) {

@@ -22,10 +22,10 @@ constexpr std::uint32_t longest_streak = 256;
 constexpr std::int64_t time_slice = 1000;
 
 /// When only spinning threads are left, each round lets them go on for twice as long as the last.
-/// The clock moves after a few rounds. All rounds together are two million operations.
+/// The clock moves after a few rounds. All rounds together are half a million operations.
 constexpr std::int64_t first_idle_round = 64;
 constexpr int idle_rounds_before_clock = 4;
-constexpr int most_idle_rounds = 15;
+constexpr int most_idle_rounds = 13;
 
 /// What partial-order reduction knows the clock as. No variable has this address.
 constexpr std::uint64_t clock_object = 1;
@@ -94,7 +94,9 @@ void Runtime::end_step() {
       report_endless_spinning(*this);
       return;
     }
-    release_parked(first_idle_round << idle_rounds_++);
+    std::int64_t spinners = 0;
+    for (auto thread = parked_.begin(); thread != parked_.end(); ++thread) ++spinners;
+    release_parked(1 + ((first_idle_round << idle_rounds_++) / spinners));
   }
   if (ready_.empty() && alarms_.empty()) {
     report_deadlock(*this);
@@ -199,6 +201,10 @@ void Runtime::point(Thread& thread, const Operation& operation, std::int64_t wei
     points_left_ -= weight;
     if (points_left_ > (thread.locks_held > 0 ? -time_slice : 0) && !step_->failed()) return;
   }
+  // The numbers of sites depend on earlier runs, which a scheduler must not.
+  std::uint32_t& place = places_[site];
+  if (place == 0) place = ++place_count_;
+  thread.place = place;
   suspend(thread);
 }
 

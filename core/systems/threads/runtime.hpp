@@ -142,6 +142,8 @@ class Runtime {
 
   memory::AddressTable<std::unique_ptr<SyncObject>> objects_;
   std::uint32_t object_count_ = 0;
+  memory::AddressTable<std::uint32_t> places_;  // By site.
+  std::uint32_t place_count_ = 0;
 };
 
 }  // namespace simcheck::detail::threads

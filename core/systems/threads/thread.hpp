@@ -86,6 +86,7 @@ struct Thread : tasks::Link<> {
 
   // Where it stands.
   Operation next;
+  std::uint32_t place = 0;  // Of `next` in the code, numbered in order of first use in the run.
   Wait wait;
   Address caller = 0;  // The return address of its latest call to an interposer.
   std::size_t alarm_position = 0;
