@@ -2,7 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include <cstdio>
 #include <functional>
 #include <source_location>
 #include <stdexcept>
@@ -53,17 +52,12 @@ void check_threads(const Body& body, const ThreadOptions& options = {},
   const std::string filter = std::string(test->test_suite_name()) + '.' + test->name();
   std::string name = filter;
   for (char& letter : name) letter = letter == '.' || letter == '/' ? '-' : letter;
-  detail::gtest::TestResult result;
-  {
-    const detail::gtest::ExpectationTrap trap;  // Workers inherit it.
-    result =
-        detail::threads::check_test_body(name, filter, SIMCHECK_DEFAULT_CORPUS, function, options);
-  }
-  if (result.passed) {
-    std::fputs(result.text.c_str(), stdout);
-  } else {
-    ADD_FAILURE_AT(place.file_name(), static_cast<int>(place.line())) << result.text;
-  }
+  const auto search = [&] {
+    return detail::threads::check_test_body(name, filter, SIMCHECK_DEFAULT_CORPUS, function,
+                                            options);
+  };
+  detail::gtest::run_test_case({.suite = {}, .name = name, .run = search}, place.file_name(),
+                               static_cast<int>(place.line()));
 }
 
 }  // namespace simcheck

@@ -43,6 +43,8 @@ gtest::TestResult check_test_body(const std::string& name, const std::string& fi
   if (model == nullptr) {
     registry::Model& added =
         add_thread_model(name, [](const ThreadOptions&) { (*body_in_progress)(); }, options);
+    added.registered_late = true;
+    added.has_expectations = true;
     model = &added;
   }
   body_in_progress = &body;
@@ -51,7 +53,7 @@ gtest::TestResult check_test_body(const std::string& name, const std::string& fi
   gtest::TestResult result;
   for (const gtest::TestCase& test : gtest::test_cases(*model, corpus)) {
     result = test.run();
-    if (!result.passed) break;
+    if (result.status != gtest::TestResult::Status::passed) break;
   }
   memory::Snapshot::instance().set_extra({});
   result.text = with_filter(std::move(result.text), filter);

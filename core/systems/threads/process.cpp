@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <simcheck/core/kernel/base/assert.hpp>
+#include <simcheck/core/kernel/base/own_threads.hpp>
 #include <simcheck/core/systems/threads/accesses.hpp>
 #include <simcheck/core/systems/threads/current.hpp>
 #include <simcheck/core/systems/threads/findings.hpp>
@@ -105,6 +106,7 @@ void Process::start(std::function<void()> main, Step& step) {
   if (started_process != nullptr && started_process != this) {
     throw std::logic_error("simcheck: only one model of real threads can run at a time");
   }
+  base::has_own_threads = true;
   machine::set_traps({report_fatal_signal, report_blocked_call});
   // Making the first fiber tells libstdc++ that there are threads, which must not be undone.
   machine::Fiber::at(0);

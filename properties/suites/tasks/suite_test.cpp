@@ -9,7 +9,7 @@
 #include <simcheck/core/kernel/fields/scanner.hpp>
 #include <simcheck/core/systems/tasks/trial_test.hpp>
 #include <simcheck/properties/schedulers/pct.hpp>
-#include <simcheck/properties/search/campaign.hpp>
+#include <simcheck/properties/search/campaign/campaign.hpp>
 #include <simcheck/tasks.hpp>
 
 namespace simcheck::detail::task_suite {
@@ -54,7 +54,7 @@ TEST(TaskSuite, EachBugNeedsItsStatedPreemptions) {
   for (const Planted& planted : planted_bugs) {
     run::Setup setup{"tasks", planted.bug,
                      fields::parse_value(fmt::format("{{scenario={}}}", planted.scenario))};
-    const model::ModelType& type = *search::resolve(setup).type;
+    const model::ModelType& type = *registry::resolve(setup).type;
     std::size_t least = 0;
     while (least < 4 && !can_fail(type, setup, {}, least)) ++least;
     EXPECT_EQ(least, planted.preemptions) << planted.bug;
@@ -67,10 +67,10 @@ TEST(TaskSuite, EachBugIsFoundAndShrunkToThemOnTwentySeeds) {
   for (const Planted& planted : planted_bugs) {
     for (std::uint64_t seed = 1; seed <= 20; ++seed) {
       SCOPED_TRACE(fmt::format("{}, seed {}", planted.bug, seed));
-      const search::CampaignReport report = search::run_campaign(
+      const campaign::CampaignReport report = campaign::run_campaign(
           "tasks", {.bug = planted.bug, .seed = seed, .runs = 20'000, .jobs = 1});
       ASSERT_EQ(report.findings.size(), 1);
-      const search::Finding& finding = report.findings.front();
+      const verdict::Finding& finding = report.findings.front();
       EXPECT_EQ(finding.failure().property, planted.property);
       EXPECT_EQ(finding.preemptions(), planted.preemptions) << finding.trace;
     }
@@ -79,11 +79,11 @@ TEST(TaskSuite, EachBugIsFoundAndShrunkToThemOnTwentySeeds) {
 
 TEST(TaskSuite, CorrectModelsPass) {
   for (const char* model : {"tasks", "task-runtime"}) {
-    const search::CampaignReport report =
-        search::run_campaign(model, {.seed = 1, .runs = 3000, .jobs = 1});
-    EXPECT_EQ(report.verdict, search::Verdict::passed) << model;
+    const campaign::CampaignReport report =
+        campaign::run_campaign(model, {.seed = 1, .runs = 3000, .jobs = 1});
+    EXPECT_EQ(report.verdict, verdict::Verdict::passed) << model;
     EXPECT_THAT(report.doubts, ::testing::IsEmpty());
-    for (const search::Finding& finding : report.findings) {
+    for (const verdict::Finding& finding : report.findings) {
       ADD_FAILURE() << finding.trace << finding.failure().message;
     }
   }
@@ -138,7 +138,7 @@ TEST(TaskSuite, NeighbouringStepsThatReportNoConflictCommute) {
   for (std::uint64_t seed = 0; seed < 300; ++seed) {
     Scheduler scheduler(seed);
     run::Setup setup{"task-runtime", "", random_workout(scheduler.random())};
-    const model::ModelType& type = *search::resolve(setup).type;
+    const model::ModelType& type = *registry::resolve(setup).type;
     Touches touches;
     const run::Record record =
         run::run_at_random(type, setup, scheduler, {.watchers = {&touches}}).record;
