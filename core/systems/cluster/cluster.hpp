@@ -469,15 +469,21 @@ class Cluster : public detail::cluster::SystemBugs<System> {
     nodes_[id.index].reset();
   }
 
-  void send(NodeId from, NodeId to, Message message) {
-    std::optional<std::string> description;
+  void send(NodeId from, NodeId to, Message&& message) {
+    const Word name = detail::cluster::message_name(message);
+    const std::uint32_t count = world_.hosts().size();
+    if (to.index >= count) detail::cluster::refuse_receiver(from, to, name, count);
+    bool in_flight = false;
     if (outbox_.step()->trace() != nullptr) [[unlikely]] {
-      description = detail::cluster::describe_message(message);
+      const std::string description = detail::cluster::describe_message(message);
+      in_flight = outbox_.send(world_, from, to, name, &description);
+    } else {
+      in_flight = outbox_.send(world_, from, to, name, nullptr);
     }
-    if (outbox_.send(world_, from, to, detail::cluster::message_name(message), description)) {
-      sent_.emplace_back(std::in_place, std::move(message));
-    }
+    if (in_flight) sent_.emplace_back(std::in_place, std::move(message));
   }
+
+  void send(NodeId from, NodeId to, const Message& message) { send(from, to, Message(message)); }
 
   void post() {
     if (outbox_.empty()) return;

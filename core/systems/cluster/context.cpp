@@ -31,6 +31,11 @@ void refuse_node(NodeId node, std::uint32_t count) {
       fmt::format("there is no n{}: the last node is n{}", std::uint64_t{node.index} + 1, count));
 }
 
+void refuse_receiver(NodeId from, NodeId to, Word message, std::uint32_t count) {
+  throw std::out_of_range(fmt::format("{} sent {} to n{}, but the last node is n{}", show(from),
+                                      message.text(), std::uint64_t{to.index} + 1, count));
+}
+
 void note_clock_read() {
   if (Step* step = model::CurrentStep::active) step->note_clock_read();
 }

@@ -11,6 +11,8 @@ namespace simcheck::detail::cluster {
 [[noreturn]] void refuse_event(NodeId node, const char* handler, Word event);
 /// Throws, to say that a property has asked for a node beyond the last of `count`.
 [[noreturn]] void refuse_node(NodeId node, std::uint32_t count);
+/// The same for a message that was sent to such a node.
+[[noreturn]] void refuse_receiver(NodeId from, NodeId to, Word message, std::uint32_t count);
 /// Tells the step in progress, if there is one.
 void note_clock_read();
 /// Says that a system waits for a `stabilise` that its plan does not have. If the system's own

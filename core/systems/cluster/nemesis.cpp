@@ -34,7 +34,7 @@ std::vector<NodeId> random_group(NodeId member, const World& world, Random& rand
 }
 
 /// Gives a fault that concerns a node the rest of its operands. Nothing if it is not allowed.
-std::optional<Action> aim(const FaultKind& kind, NodeId node, const World& world,
+[[gnu::noinline]] std::optional<Action> aim(const FaultKind& kind, NodeId node, const World& world,
                           const Script& script, Random& random) {
   const bool is_link = kind.operands == world::Operands::link;
   const NodeId other = is_link ? any_node(world, random) : node;
@@ -57,7 +57,7 @@ std::optional<Action> aim(const FaultKind& kind, NodeId node, const World& world
 }
 
 /// What follows the last event: `stabilise`, perhaps with outcasts, or the end of the run.
-std::optional<Action> end_faults(const World& world, Random& random) {
+[[gnu::noinline]] std::optional<Action> end_faults(const World& world, Random& random) {
   if (!allows(world, Fault::stabilise)) return std::nullopt;
   const ClusterPlan& plan = world.plan();
   const std::size_t most =
@@ -70,7 +70,7 @@ std::optional<Action> end_faults(const World& world, Random& random) {
 }
 
 /// Leaves the choice to the scheduler, among all that is enabled and due within the horizon.
-std::optional<Action> draw_uniformly(const World& world, const Script& script,
+[[gnu::noinline]] std::optional<Action> draw_uniformly(const World& world, const Script& script,
                                      Scheduler& scheduler) {
   if (const auto scripted = script.next_fault(world)) return scripted->action;
   Actions enabled;
@@ -96,7 +96,8 @@ std::uint64_t fingerprint_of(NodeId node, const World& world, const NodeObserver
 
 }  // namespace
 
-std::optional<Action> Nemesis::draw(World& world, const Script& script, Scheduler& scheduler,
+/// What most steps need is inlined here, and what few need is marked to stay out.
+[[gnu::flatten]] std::optional<Action> Nemesis::draw(World& world, const Script& script, Scheduler& scheduler,
                                     const NodeObserver& observer) {
   if (world.is_stable()) return script.calm(world);
   if (scheduler.is_uniform()) return draw_uniformly(world, script, scheduler);
@@ -120,7 +121,7 @@ bool Nemesis::choose(const std::optional<Action>& fault) {
 }
 
 /// The script comes first, then whatever goes on with a shape, then recoveries, then new faults.
-inline bool Nemesis::draw_fault(const Turn& turn) {
+bool Nemesis::draw_fault(const Turn& turn) {
   const bool follows_up = follow_up(turn);
   if (!turn.world.agenda().is_bounded()) hold_back_events(turn);
   if (turn.script.left() > 0) {
@@ -133,7 +134,7 @@ inline bool Nemesis::draw_fault(const Turn& turn) {
 // Shapes of faults.
 
 /// Hits the node of the last step, because of what it has just done or suffered.
-inline bool Nemesis::follow_up(const Turn& turn) {
+bool Nemesis::follow_up(const Turn& turn) {
   if (!last_.node) return false;
   const NodeId node = *last_.node;
   if (turn.world.hosts().is_down(node)) {
@@ -152,7 +153,7 @@ inline bool Nemesis::follow_up(const Turn& turn) {
   return false;
 }
 
-bool Nemesis::is_triggered(const Turn& turn) const {
+[[gnu::noinline]] bool Nemesis::is_triggered(const Turn& turn) const {
   const TargetedFault& targeted = swarm_->targeted;
   if (targeted.trigger == Trigger::handled) return targeted.aims_at(last_.event);
   if (targeted.trigger == Trigger::state_changed) {
@@ -168,7 +169,7 @@ bool Nemesis::is_triggered(const Turn& turn) const {
 
 /// Restarts a node that has just died, and holds back what its last life sent. The others then hear
 /// from the new life before the old.
-bool Nemesis::bounce(const Turn& turn, NodeId node) {
+[[gnu::noinline]] bool Nemesis::bounce(const Turn& turn, NodeId node) {
   const FaultKind& restart = world::kind_of(Fault::restart);
   std::optional<Action> action = aim(restart, node, turn.world, turn.script, turn.random);
   if (!action) return false;
@@ -186,7 +187,7 @@ void Nemesis::begin_flap(const Turn& turn, const Action& action) {
 }
 
 /// Heals the fault or brings it back, each time that its period is over, while the budget lasts.
-bool Nemesis::flap(const Turn& turn) {
+[[gnu::noinline]] bool Nemesis::flap(const Turn& turn) {
   const World& world = turn.world;
   if (world.agenda().first_due() < flap_->next) return false;
   const ScriptedFault next = flap_->in_force ? ScriptedFault{.fault = Fault::heal} : flap_->fault;
@@ -226,12 +227,12 @@ bool Nemesis::draw_recovery(const Turn& turn) {
 }
 
 /// One of this run's kinds of fault, aimed at a node.
-bool Nemesis::hit(const Turn& turn, NodeId node) {
+[[gnu::noinline]] bool Nemesis::hit(const Turn& turn, NodeId node) {
   const FaultKind* kind = swarm_->faults.pick(turn.random.below(swarm_->faults.total));
   return kind != nullptr && inflict(turn, *kind, node);
 }
 
-bool Nemesis::inflict(const Turn& turn, const FaultKind& kind, NodeId node) {
+[[gnu::noinline]] bool Nemesis::inflict(const Turn& turn, const FaultKind& kind, NodeId node) {
   const std::optional<Action> action = aim(kind, node, turn.world, turn.script, turn.random);
   const bool is_on_links =
       kind.operands == world::Operands::group || kind.operands == world::Operands::link;
@@ -262,7 +263,7 @@ void Nemesis::delay(const Turn& turn, Slot slot, Instant until) {
 }
 
 /// Postpones the event that is due first, for as long as that is one that is stalled or delayed.
-inline void Nemesis::hold_back_events(const Turn& turn) {
+void Nemesis::hold_back_events(const Turn& turn) {
   World& world = turn.world;
   Random& random = turn.random;
   if (happens(swarm_->of_stall, random) && stall_.until <= world.now()) stall(turn, victim(turn));
@@ -289,7 +290,7 @@ inline void Nemesis::hold_back_events(const Turn& turn) {
   }
 }
 
-inline std::optional<Action> Nemesis::draw_event(const Turn& turn) {
+std::optional<Action> Nemesis::draw_event(const Turn& turn) {
   const World& world = turn.world;
   const Agenda& agenda = world.agenda();
   Slot slot = agenda.first();

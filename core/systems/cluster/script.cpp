@@ -25,7 +25,7 @@ Script::Script(const ClusterPlan& plan) : left_(plan.script.size()) {
 
 /// A scripted fault comes before the events of its time. One that makes no sense when its time has
 /// come, such as the restart of a node that is up, is passed over.
-std::optional<Script::Next> Script::next_fault(const world::World& world) const {
+[[gnu::noinline]] std::optional<Script::Next> Script::next_fault(const world::World& world) const {
   for (std::size_t place = left_; place-- > 0;) {
     if (faults_[place]->at > world.agenda().first_due().ticks) break;
     if (const auto action = world::enabled_action(world, *faults_[place])) {
@@ -63,7 +63,7 @@ Instant Script::follow(const Action& action, const world::World& world) {
   return next->time;
 }
 
-bool Script::leaves_to_chance(Fault fault, NodeId node, const world::World& world) const {
+[[gnu::noinline]] bool Script::leaves_to_chance(Fault fault, NodeId node, const world::World& world) const {
   if (faults_.empty()) return true;
   const world::FaultKind& kind = world::kind_of(fault);
   const auto shares_budget = [&kind](const ScriptedFault* scripted) {

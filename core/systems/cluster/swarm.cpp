@@ -55,7 +55,7 @@ void FaultOdds::add(const world::FaultKind& kind, Odds odds) {
   total += odds;
 }
 
-Swarm::Swarm(const ClusterPlan& plan, const Scheduler& scheduler)
+[[gnu::noinline]] Swarm::Swarm(const ClusterPlan& plan, const Scheduler& scheduler)
     : longest_delay(draw_longest_delay(plan, scheduler)),
       targets(draw_names(scheduler, "targets")),
       targeted(draw_targeted_fault(plan, scheduler)),

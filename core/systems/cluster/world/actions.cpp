@@ -152,14 +152,14 @@ std::optional<ScriptedFault> parse_fault(const Action& action) {
   return parsed;
 }
 
-Action message_fault_action(const World& world, Fault fault, Slot message) {
+[[gnu::noinline]] Action message_fault_action(const World& world, Fault fault, Slot message) {
   Action action = *event_action(world, message);
   action.verb = kind_of(fault).verb;
   action.fault = true;
   return action;
 }
 
-std::optional<Action> enabled_action(const World& world, const ScriptedFault& fault) {
+[[gnu::noinline]] std::optional<Action> enabled_action(const World& world, const ScriptedFault& fault) {
   const std::vector<NodeId>& nodes = fault.nodes;
   if (kind_of(fault.fault).operands != Operands::message) {
     const bool allowed = nodes.empty() ? allows(world, fault.fault)

@@ -8,7 +8,7 @@
 namespace simcheck::detail::world {
 
 /// A search makes an agenda for every run, so it starts with room for what a few nodes need.
-void Agenda::grow() {
+[[gnu::noinline]] void Agenda::grow() {
   const std::size_t capacity = std::max<std::size_t>(32, events_.size() * 2);
   events_.reserve(capacity);
   links_.reserve(capacity);
@@ -35,16 +35,13 @@ Slot Agenda::add(const Event& event, Slot leader) {
 }
 
 Slot Agenda::remove(Slot slot) {
-  // So many events fill a first-level cache of 32 KiB.
-  constexpr Slot most_in_cache = 512;
-
   Event& event = events_[slot];
   SIMCHECK_ASSERT(event.kind != Event::Kind::none);
   set_ready(slot, false);
-  if (slots() > most_in_cache && has_ready()) {
-    // The next event can come from memory while this one is handled.
-    __builtin_prefetch(&events_[first()]);
-    by_deadline_.prefetch(first());
+  // The next events can come from memory while this one is handled.
+  for (const TimedSlot& next : by_due_.worth_prefetching()) {
+    __builtin_prefetch(&events_[next.slot]);
+    by_deadline_.prefetch(next.slot);
   }
   if (is_indexed(slot)) unindex(slot);
   event.kind = Event::Kind::none;
@@ -105,7 +102,7 @@ Slot Agenda::find_timer(NodeId node, Word name) const {
   return find_indexed({.kind = Event::Kind::timer, .to = node, .name = name});
 }
 
-void Agenda::note_route(Slot slot, bool ready) {
+[[gnu::noinline]] void Agenda::note_route(Slot slot, bool ready) {
   const Route route(events_[slot].from, events_[slot].to, slot);
   if (ready) {
     ready_routes_->insert(route);

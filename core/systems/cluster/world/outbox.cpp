@@ -1,19 +1,20 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include <simcheck/core/kernel/base/assert.hpp>
 #include <simcheck/core/systems/cluster/world/outbox.hpp>
 #include <simcheck/core/systems/cluster/world/tracing.hpp>
 
 namespace simcheck::detail::world {
 namespace {
 
-[[noreturn, gnu::cold]] void refuse_receiver(NodeId from, NodeId to, Word name,
-                                             std::uint32_t size) {
-  throw std::out_of_range(fmt::format("{} sent {} to n{}, but the last node is n{}", show(from),
-                                      name.text(), std::uint64_t{to.index} + 1, size));
+[[gnu::cold, gnu::noinline]] void trace_send(Trace& trace, std::uint32_t serial, Network::Link link,
+                                             const std::string& description, const char* obstacle) {
+  trace.send(serial, link.first, link.second, description);
+  if (obstacle != nullptr) trace.lose(serial, obstacle);
 }
 
-[[noreturn, gnu::cold]] void refuse_delay(const char* what, Word name, Ticks low, Ticks high) {
+[[noreturn, gnu::cold, gnu::noinline]] void refuse_delay(const char* what, Word name, Ticks low, Ticks high) {
   if (name.empty()) throw std::invalid_argument(fmt::format("a {} needs a name", what));
   throw std::invalid_argument(fmt::format("the {} {} has a least delay, {}, above its greatest, {}",
                                           what, name.text(), low, high));
@@ -25,21 +26,21 @@ bool changes_timer(const Event& event) {
 
 }  // namespace
 
-bool Outbox::send(const World& world, NodeId from, NodeId to, Word name,
-                  const std::optional<std::string>& description) {
-  if (to.index >= world.hosts().size()) refuse_receiver(from, to, name, world.hosts().size());
+[[gnu::flatten]] bool Outbox::send(const World& world, NodeId from, NodeId to, Word name,
+                  const std::string* description) {
+  SIMCHECK_ASSERT(to.index < world.hosts().size());
   step_->count("messages-sent");
   const std::uint32_t serial = next_serial(world);
-  if (description) step_->trace()->send(serial, from, to, *description);
-  if (const char* why = world.network().obstacle(from, to)) {
-    if (description) step_->trace()->lose(serial, why);
+  const char* const obstacle = world.network().obstacle(from, to);
+  if (description != nullptr) trace_send(*step_->trace(), serial, {from, to}, *description, obstacle);
+  if (obstacle != nullptr) {
     step_->count("messages-dropped");
     return false;
   }
   const NetworkSettings& network = world.plan().network;
   const Ticks latency = step_->delay("latency", network.min_latency, network.max_latency);
   const Instant now = world.now();
-  events_.emplace_back() = {Event::Kind::message,
+  events_.push_back({Event::Kind::message,
                             from,
                             to,
                             name,
@@ -47,20 +48,20 @@ bool Outbox::send(const World& world, NodeId from, NodeId to, Word name,
                             now + network.max_latency,
                             now + latency,
                             step_->number(),
-                            serial};
+                            serial});
   return true;
 }
 
-void Outbox::set_timer(const World& world, NodeId node, Word name, Ticks low, Ticks high) {
+[[gnu::flatten]] void Outbox::set_timer(const World& world, NodeId node, Word name, Ticks low, Ticks high) {
   if (name.empty() || low > high) refuse_delay("timer", name, low, high);
   low = std::max<Ticks>(low, 0);
   high = std::max<Ticks>(high, 0);
   const Ticks delay = low == high ? low : step_->delay(name, low, high);
   const NodeClock& clock = world.hosts()[node].clock;
   const auto after = [&](Ticks local) { return world.now() + clock.true_length(local); };
-  events_.emplace_back() = {Event::Kind::timer, node,        node,         name,
+  events_.push_back({Event::Kind::timer, node,        node,         name,
                             after(low),         after(high), after(delay), step_->number(),
-                            next_serial(world)};
+                            next_serial(world)});
   step_->count("timers-set");
 }
 

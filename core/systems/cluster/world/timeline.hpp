@@ -1,56 +1,56 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <cstdint>
-#include <vector>
+#include <optional>
+#include <span>
+#include <utility>
 
-#include <simcheck/core/kernel/base/event_queue.hpp>
-#include <simcheck/core/systems/cluster/world/event.hpp>
+#include <simcheck/core/systems/cluster/world/timing_wheel.hpp>
 
 namespace simcheck::detail::world {
 
-/// A priority queue of slots, ordered by a time and then a serial, that can move or remove any
-/// slot.
+/// A priority queue of slots, ordered by a time and then a serial, that can move or remove any slot.
 ///
-/// Only the slots up to a time called the edge are kept sorted, in a heap. The rest lie in the
-/// unsorted buckets of a hierarchical timing wheel, under the highest byte in which their time
-/// differs from the edge, where adding and removing take constant time. When the first slot is
-/// wanted and the heap is empty, the edge moves into the earliest bucket. Most timers are replaced
-/// before that, and so are never sorted at all.
+/// Most clusters have a few dozen events, and for so few nothing is as fast as a sorted array. The
+/// first time that a slot is too high for that, all move into a timing wheel.
 class Timeline {
  public:
   /// Adds the slot, or moves it. The time must not be negative.
   void put(Slot slot, Instant time, std::uint32_t serial) {
-    if (slot >= entries_.size()) [[unlikely]] {
-      grow(slot);
-    }
-    Entry& entry = entries_[slot];
-    if (entry.place == absent) {
-      ++size_;
-    } else if (entry.time == time.ticks && entry.serial == serial) {
+    if (wheel_ || slot >= array_slots) {
+      put_in_wheel(slot, time, serial);
       return;
-    } else {
-      take_out(entry);
     }
-    entry.time = time.ticks;
-    entry.serial = serial;
-    place(slot);
+    erase(slot);
+    const TimedSlot added{time.ticks, serial, slot};
+    std::size_t position = count_++;
+    for (; position > 0 && sorted_[position - 1] < added; --position) {
+      sorted_[position] = sorted_[position - 1];
+    }
+    sorted_[position] = added;
+    held_ |= std::uint64_t{1} << slot;
   }
 
   void erase(Slot slot) {
     if (!holds(slot)) return;
-    take_out(entries_[slot]);
-    entries_[slot].place = absent;
-    --size_;
+    if (wheel_) {
+      wheel_->erase(slot);
+      return;
+    }
+    held_ &= ~(std::uint64_t{1} << slot);
+    std::size_t position = --count_;
+    for (TimedSlot moved = sorted_[position]; moved.slot != slot;) {
+      std::swap(moved, sorted_[--position]);
+    }
   }
 
   void clear();
 
   [[nodiscard]] bool holds(Slot slot) const {
-    return slot < entries_.size() && entries_[slot].place != absent;
+    return wheel_ ? wheel_->holds(slot) : slot < array_slots && ((held_ >> slot) & 1) != 0;
   }
-  [[nodiscard]] bool empty() const { return size_ == 0; }
+  [[nodiscard]] bool empty() const { return wheel_ ? wheel_->empty() : count_ == 0; }
 
   /// The timeline must not be empty.
   [[nodiscard]] Slot first() const { return top().slot; }
@@ -58,95 +58,29 @@ class Timeline {
     return empty() ? Instant::never() : Instant{top().time};
   }
 
+  /// The first few slots if there are so many that their events may not be in the cache; else none.
+  [[nodiscard]] std::span<const TimedSlot> worth_prefetching() const {
+    // So many events fill a first-level cache of 32 KiB.
+    return wheel_ && wheel_->size() > 512 ? wheel_->foremost() : std::span<const TimedSlot>();
+  }
+
   /// Says that the slot will soon be erased.
   void prefetch(Slot slot) const {
-    if (slot < entries_.size()) __builtin_prefetch(&entries_[slot]);
+    if (wheel_) wheel_->prefetch(slot);
   }
 
   void verify() const;
 
  private:
-  // With a byte to a level, an event a million ticks ahead is moved twice before it is due.
-  static constexpr unsigned digit_bits = 8;
-  static constexpr std::uint32_t digits = 1U << digit_bits;
-  static constexpr std::uint32_t bucket_count = digits * (64 / digit_bits);
+  static constexpr Slot array_slots = 64;  // One word has a bit for each.
 
-  // The places that are not buckets.
-  static constexpr std::uint32_t in_heap = bucket_count;
-  static constexpr std::uint32_t absent = bucket_count + 1;
+  [[nodiscard]] const TimedSlot& top() const { return wheel_ ? wheel_->top() : sorted_[count_ - 1]; }
+  void put_in_wheel(Slot slot, Instant time, std::uint32_t serial);
 
-  struct Entry {
-    Ticks time = 0;
-    std::uint32_t serial = 0;
-    std::uint32_t place = absent;
-    Slot previous = no_slot;  // Its neighbours in its bucket. In the heap, this is its position.
-    Slot next = no_slot;
-  };
-
-  struct Key {
-    Ticks time;
-    std::uint32_t serial;
-    Slot slot;
-
-    /// One wide comparison needs no branch.
-    [[nodiscard]] base::Uint128 rank() const {
-      return (static_cast<base::Uint128>(time) << 64) | serial;
-    }
-    bool operator<(const Key& other) const { return rank() < other.rank(); }
-  };
-
-  [[nodiscard]] const Key& top() const {
-    while (heap_.empty()) advance_edge();
-    return heap_.top();
-  }
-
-  /// Buckets are numbered in the order of their times. The time must be beyond the edge.
-  [[nodiscard]] std::uint32_t bucket_of(Ticks time) const {
-    const auto differing = static_cast<std::uint64_t>(time ^ edge_);
-    const unsigned level = (63 - static_cast<unsigned>(std::countl_zero(differing))) / digit_bits;
-    return (level * digits) + static_cast<std::uint8_t>(time >> (level * digit_bits));
-  }
-
-  void place(Slot slot) const {
-    Entry& entry = entries_[slot];
-    if (entry.time <= edge_) {
-      push_on_heap(slot);
-      return;
-    }
-    const std::uint32_t bucket = bucket_of(entry.time);
-    entry.place = bucket;
-    std::uint64_t& word = occupied_[bucket / 64];
-    // All ones if the bucket is empty, which is `no_slot`.
-    entry.next = heads_[bucket] | static_cast<Slot>(((word >> (bucket % 64)) & 1) - 1);
-    // Writing to the entry itself when the bucket is empty saves a branch that is hard to predict.
-    entries_[entry.next == no_slot ? slot : entry.next].previous = slot;
-    entry.previous = no_slot;
-    heads_[bucket] = slot;
-    word |= std::uint64_t{1} << (bucket % 64);
-    occupied_words_ |= 1U << (bucket / 64);
-  }
-
-  [[nodiscard]] auto note_position() const {
-    return [entries = entries_.data()](const Key& key, std::size_t position) {
-      entries[key.slot].previous = static_cast<Slot>(position);
-    };
-  }
-
-  void grow(Slot slot);
-  void take_out(const Entry& entry);
-  void push_on_heap(Slot slot) const;
-  void advance_edge() const;
-  void mark_empty(std::uint32_t bucket) const;
-
-  std::size_t size_ = 0;
-
-  // Finding the first slot sorts a little more, which changes nothing that a caller can see.
-  mutable std::vector<Entry> entries_;  // By slot.
-  mutable Ticks edge_ = 0;
-  mutable base::EventQueue<Key> heap_;
-  mutable std::vector<Slot> heads_;                                  // By bucket, if occupied.
-  mutable std::array<std::uint64_t, bucket_count / 64> occupied_{};  // A bit for each bucket.
-  mutable std::uint32_t occupied_words_ = 0;  // A bit for each of those words.
+  std::size_t count_ = 0;
+  std::uint64_t held_ = 0;
+  std::optional<TimingWheel> wheel_;
+  std::array<TimedSlot, array_slots> sorted_{};  // The first is last, where it is cheap to remove.
 };
 
 }  // namespace simcheck::detail::world
