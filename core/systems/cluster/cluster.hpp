@@ -8,7 +8,7 @@
 #include <simcheck/core/kernel/model/model.hpp>
 #include <simcheck/core/systems/cluster/handlers.hpp>
 #include <simcheck/core/systems/cluster/hooks.hpp>
-#include <simcheck/core/systems/cluster/nemesis.hpp>
+#include <simcheck/core/systems/cluster/nemesis/nemesis.hpp>
 #include <simcheck/core/systems/cluster/parameters.hpp>
 #include <simcheck/core/systems/cluster/snapshot.hpp>
 #include <simcheck/core/systems/cluster/stepper/typed_parts.hpp>
@@ -148,31 +148,11 @@ class Cluster : public detail::cluster::SystemBugs<System> {
   }
   [[nodiscard]] std::uint64_t max_steps() const { return world_.plan().max_steps; }
 
-  void start(Step& step) {
-    const StepScope scope(*this, step);
-    if constexpr (requires { &System::declare; } || requires { system_.declare(step); }) {
-      system_.declare(step);
-    }
-    detail::world::declare_faults(world_.plan(), step);
-    // All are up before any starts, or the first messages would find their receivers down.
-    world_.hosts().switch_all_on();
-    for (NodeId id; id.index < nodes_.size(); ++id.index)
-      carry_out({NodeCall::Kind::start, id}, step);
-  }
+  void start(Step& step);
 
   void actions(Actions& enabled) const { detail::world::list_actions(world_, enabled); }
 
-  void apply(const Action& action, Step& step) {
-    const StepScope scope(*this, step);
-    const Instant planned = script_.advance(action, world_);
-    if (detail::world::is_event(action)) [[likely]] {
-      carry_out(world_.take_event(detail::world::slot_of(action), step), step);
-      return;
-    }
-    calls_.clear();
-    detail::world::take_fault(world_, action, planned, step, calls_);
-    for (const NodeCall& call : calls_) carry_out(call, step);
-  }
+  void apply(const Action& action, Step& step);
 
   [[nodiscard]] std::optional<Action> calm() const {
     return has_settled() ? std::nullopt : script_.calm(world_);
@@ -180,7 +160,7 @@ class Cluster : public detail::cluster::SystemBugs<System> {
 
   std::optional<Action> draw(Scheduler& scheduler) {
     if (has_settled()) return std::nullopt;
-    return scheduler.strategy<detail::cluster::Nemesis>().draw(world_, script_, scheduler,
+    return scheduler.strategy<detail::nemesis::Nemesis>().draw(world_, script_, scheduler,
                                                                observer());
   }
 
@@ -233,107 +213,23 @@ class Cluster : public detail::cluster::SystemBugs<System> {
   // As a state.
 
   /// Each node under its name, then the system.
-  [[nodiscard]] Value observe() const {
-    Value view = Value::object();
-    for (NodeId id; id.index < nodes_.size(); ++id.index) {
-      Value shown = node(id) ? detail::cluster::view_of(*node(id)) : Value();
-      view.add(show(id), detail::cluster::with_faults(std::move(shown), id, world_));
-    }
-    if (Value shown = detail::cluster::view_of(system_); shown.kind != Value::Kind::nil) {
-      view.add("system", std::move(shown));
-    }
-    if constexpr (has_durable_state) {
-      view.add("durable", detail::cluster::view_by_node(simcheck::to_value(durable_)));
-    }
-    // Nothing else stands for the state when two runs of one record are compared.
-    if constexpr (!listed) view.add("world", simcheck::to_value(world_fingerprint()));
-    return view;
-  }
+  [[nodiscard]] Value observe() const;
 
   template <class Sink>
   void identify(Sink& sink) const
-    requires listed
-  {
-    world_.identify(sink);
-    detail::fields::identify(sink, per_node(nodes_));
-    if constexpr (has_durable_state) detail::fields::identify(sink, per_node(durable_));
-    detail::fields::identify(sink, system_);
-    detail::fields::identify(sink, multiset(detail::cluster::event_views(world_, messages_)));
-  }
+    requires listed;
 
   [[nodiscard]] Value to_value() const
-    requires listed
-  {
-    Value messages = Value::list();
-    for (const Slot slot : world_.agenda().in_order()) {
-      if (!world_.agenda()[slot].is_message()) continue;
-      messages.items.push_back(simcheck::to_value(*messages_[slot]));
-    }
-    Value saved = Value::object();
-    saved.add("nodes", simcheck::to_value(nodes_));
-    if constexpr (has_durable_state) saved.add("durable", simcheck::to_value(durable_));
-    saved.add("system", simcheck::to_value(system_));
-    saved.add("world", world_.save());
-    saved.add("messages", std::move(messages));
-    saved.add("script_left", simcheck::to_value(script_.left()));
-    return saved;
-  }
+    requires listed;
 
   void from_value(const Value& saved)
-    requires listed
-  {
-    const detail::cluster::SavedCluster parts =
-        detail::cluster::load_cluster(saved, world_, script_, has_durable_state);
-    simcheck::from_value(*parts.system, system_);
-    if constexpr (has_durable_state) simcheck::from_value(parts.durable, durable_);
-    for (NodeId id; id.index < nodes_.size(); ++id.index) {
-      nodes_[id.index].reset();
-      if (parts.nodes[id.index] == nullptr) continue;
-      simcheck::from_value(*parts.nodes[id.index], build_node(id));
-    }
-    messages_.assign(parts.messages.size(), std::nullopt);
-    for (Slot slot = 0; slot < messages_.size(); ++slot) {
-      if (parts.messages[slot] == nullptr) continue;
-      simcheck::from_value(*parts.messages[slot], messages_[slot].emplace());
-    }
-  }
+    requires listed;
 
   void pack(detail::fields::Packer& packer) const
-    requires listed
-  {
-    world_.pack(packer);
-    packer.number(script_.left());
-    detail::fields::pack(packer, system_);
-    if constexpr (has_durable_state) detail::fields::pack(packer, durable_);
-    for (const NodeSlot& slot : nodes_) {
-      if (slot) detail::fields::pack(packer, *slot);
-    }
-    for (Slot slot = 0; slot < world_.agenda().slots(); ++slot) {
-      if (world_.agenda()[slot].is_message()) detail::fields::pack(packer, *messages_[slot]);
-    }
-  }
+    requires listed;
 
   void unpack(detail::fields::Unpacker& unpacker)
-    requires listed
-  {
-    world_.unpack(unpacker);
-    script_.set_left(unpacker.number());
-    detail::fields::unpack(unpacker, system_);
-    if constexpr (has_durable_state) detail::fields::unpack(unpacker, durable_);
-    for (NodeId id; id.index < nodes_.size(); ++id.index) {
-      NodeSlot& slot = nodes_[id.index];
-      if (world_.hosts().is_down(id)) {
-        slot.reset();
-      } else {
-        detail::fields::unpack(unpacker, slot ? *slot : build_node(id));
-      }
-    }
-    for (Slot slot = 0; slot < world_.agenda().slots(); ++slot) {
-      if (!world_.agenda()[slot].is_message()) continue;
-      std::optional<Message>& message = message_in(slot);
-      detail::fields::unpack(unpacker, message ? *message : message.emplace());
-    }
-  }
+    requires listed;
 
  private:
   friend class Context<System>;
@@ -380,94 +276,20 @@ class Cluster : public detail::cluster::SystemBugs<System> {
     ClockScope clock_;
   };
 
-  void carry_out(const NodeCall& call, Step& step) {
-    using Kind = NodeCall::Kind;
-    if (call.kind == Kind::none) return;
-    if (call.kind == Kind::copy) {
-      copy_message(call.slot, call.copy, step);
-    } else if (call.kind == Kind::crash || call.kind == Kind::kill) {
-      end_process(call.node, call.kind == Kind::crash, step);
-    } else {
-      run_handler(call);
-      finish_handler(call, step);
-    }
-  }
+  void carry_out(const NodeCall& call, Step& step);
 
-  void run_handler(const NodeCall& call) {
-    using Kind = NodeCall::Kind;
-    if (call.kind == Kind::start) world_.hosts().begin_life(call.node);
-    Context<System> context(*this, call.node);
-    const typename Context<System>::Scope scope(context);
-    NodeSlot& slot = nodes_[call.node.index];
-    if (call.kind == Kind::deliver) {
-      // Its slot is free, but is not used again before the outbox is posted.
-      detail::cluster::call_on_message(*slot, context, call.from, *messages_[call.slot]);
-      messages_[call.slot].reset();
-    } else if (call.kind == Kind::fire) {
-      detail::cluster::call_on_timer(*slot, context, call.name);
-    } else if (call.kind == Kind::complete) {
-      complete_request(call, context);
-    } else if (call.kind == Kind::start) {
-      detail::cluster::call_on_start(build_node(call.node), context);
-    } else {
-      detail::cluster::call_on_stop(*slot, context);
-    }
-  }
+  void run_handler(const NodeCall& call);
 
-  void complete_request([[maybe_unused]] const NodeCall& call,
-                        [[maybe_unused]] Context<System>& context) {
-    if constexpr (detail::cluster::takes_completions<Node, Context<System>>) {
-      DiskCompletion completion =
-          detail::world::finish_request(world_.disk_queue()[call.slot], context.disk());
-      if (!context.alive()) return;
-      detail::cluster::call_on_disk(*nodes_[call.node.index], context, call.name,
-                                    std::move(completion));
-    }
-  }
+  void complete_request(const NodeCall& call, Context<System>& context);
 
-  void finish_handler(const NodeCall& call, Step& step) {
-    const NodeId id = call.node;
-    const bool stops = call.kind == NodeCall::Kind::stop;
-    if constexpr (requires { &System::watch; } || requires { system_.watch(*this, id, step); }) {
-      if (!stops && !world_.hosts().is_fenced(id)) system_.watch(*this, id, step);
-    }
-    post();
-    if (world_.hosts().is_fenced(id)) [[unlikely]] {
-      end_process(id, detail::world::loses_power_in_handler(world_, id, step), step);
-    } else if (stops) {
-      end_process(id, /*loses_power=*/false, step);
-    }
-  }
+  void finish_handler(const NodeCall& call, Step& step);
 
-  void end_process(NodeId id, bool loses_power, Step& step) {
-    world_.bring_down(id, loses_power, step);
-    destroy_node(id);
-    world_.release_disk(id, loses_power, step);
-    if constexpr (
-        requires { &System::watch_crash; } || requires { system_.watch_crash(*this, id, step); }) {
-      system_.watch_crash(*this, id, step);
-    }
-    post();
-  }
+  void end_process(NodeId id, bool loses_power, Step& step);
 
-  Node& build_node(NodeId id) {
-    NodeSlot& slot = nodes_[id.index];
-    const bool is_client = world_.hosts().is_client(id);
-    if constexpr (copyable) {
-      slot.emplace(detail::cluster::make_node(system_, id, is_client));
-    } else {
-      // NOLINTNEXTLINE(modernize-make-unique): that would move the node.
-      slot.reset(new Node(detail::cluster::make_node(system_, id, is_client)));
-    }
-    return *slot;
-  }
+  Node& build_node(NodeId id);
 
   /// The destructor runs with a context that is fenced.
-  void destroy_node(NodeId id) {
-    Context<System> context(*this, id);
-    const typename Context<System>::Scope scope(context);
-    nodes_[id.index].reset();
-  }
+  void destroy_node(NodeId id);
 
   void send(NodeId from, NodeId to, Message&& message) {
     const Word name = detail::cluster::message_name(message);
@@ -485,21 +307,9 @@ class Cluster : public detail::cluster::SystemBugs<System> {
 
   void send(NodeId from, NodeId to, const Message& message) { send(from, to, Message(message)); }
 
-  void post() {
-    if (outbox_.empty()) return;
-    auto message = sent_.begin();
-    for (const Slot slot : outbox_.post(world_)) message_in(slot).emplace(std::move(**message++));
-    sent_.clear();
-  }
+  void post();
 
-  void copy_message(Slot original, Slot copy, Step& step) {
-    std::optional<Message>& message = message_in(copy);
-    message.emplace(*messages_[original]);
-    if (Trace* trace = step.trace()) {
-      const detail::world::Event& event = world_.agenda()[copy];
-      trace->send(event.serial, event.from, event.to, detail::cluster::describe_message(*message));
-    }
-  }
+  void copy_message(Slot original, Slot copy, Step& step);
 
   std::optional<Message>& message_in(Slot slot) {
     if (slot >= messages_.size()) [[unlikely]] {
@@ -539,7 +349,7 @@ class Cluster : public detail::cluster::SystemBugs<System> {
     }
   }
 
-  [[nodiscard]] detail::cluster::NodeObserver observer() const {
+  [[nodiscard]] detail::nemesis::NodeObserver observer() const {
     if constexpr (detail::cluster::is_listed<Node>) {
       return {&outbox_,
               [](const void* owner, NodeId id) {
@@ -552,11 +362,7 @@ class Cluster : public detail::cluster::SystemBugs<System> {
     }
   }
 
-  [[nodiscard]] std::uint64_t world_fingerprint() const {
-    const auto& events = detail::cluster::event_views(world_, messages_);
-    return detail::base::combine(detail::fields::fingerprint(world_),
-                                 detail::fields::fingerprint(multiset(events)));
-  }
+  [[nodiscard]] std::uint64_t world_fingerprint() const;
 
   detail::world::World world_;
   detail::cluster::Script script_;
@@ -579,3 +385,6 @@ class Cluster : public detail::cluster::SystemBugs<System> {
 };
 
 }  // namespace simcheck
+
+#include <simcheck/core/systems/cluster/cluster_state.hpp>
+#include <simcheck/core/systems/cluster/cluster_steps.hpp>

@@ -63,7 +63,8 @@ Instant Script::follow(const Action& action, const world::World& world) {
   return next->time;
 }
 
-[[gnu::noinline]] bool Script::leaves_to_chance(Fault fault, NodeId node, const world::World& world) const {
+[[gnu::noinline]] bool Script::leaves_to_chance(Fault fault, NodeId node,
+                                                const world::World& world) const {
   if (faults_.empty()) return true;
   const world::FaultKind& kind = world::kind_of(fault);
   const auto shares_budget = [&kind](const ScriptedFault* scripted) {

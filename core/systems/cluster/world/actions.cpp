@@ -159,7 +159,8 @@ std::optional<ScriptedFault> parse_fault(const Action& action) {
   return action;
 }
 
-[[gnu::noinline]] std::optional<Action> enabled_action(const World& world, const ScriptedFault& fault) {
+[[gnu::noinline]] std::optional<Action> enabled_action(const World& world,
+                                                       const ScriptedFault& fault) {
   const std::vector<NodeId>& nodes = fault.nodes;
   if (kind_of(fault.fault).operands != Operands::message) {
     const bool allowed = nodes.empty() ? allows(world, fault.fault)

@@ -14,7 +14,8 @@ namespace {
   if (obstacle != nullptr) trace.lose(serial, obstacle);
 }
 
-[[noreturn, gnu::cold, gnu::noinline]] void refuse_delay(const char* what, Word name, Ticks low, Ticks high) {
+[[noreturn, gnu::cold, gnu::noinline]] void refuse_delay(const char* what, Word name, Ticks low,
+                                                         Ticks high) {
   if (name.empty()) throw std::invalid_argument(fmt::format("a {} needs a name", what));
   throw std::invalid_argument(fmt::format("the {} {} has a least delay, {}, above its greatest, {}",
                                           what, name.text(), low, high));
@@ -27,12 +28,13 @@ bool changes_timer(const Event& event) {
 }  // namespace
 
 [[gnu::flatten]] bool Outbox::send(const World& world, NodeId from, NodeId to, Word name,
-                  const std::string* description) {
+                                   const std::string* description) {
   SIMCHECK_ASSERT(to.index < world.hosts().size());
   step_->count("messages-sent");
   const std::uint32_t serial = next_serial(world);
   const char* const obstacle = world.network().obstacle(from, to);
-  if (description != nullptr) trace_send(*step_->trace(), serial, {from, to}, *description, obstacle);
+  if (description != nullptr)
+    trace_send(*step_->trace(), serial, {from, to}, *description, obstacle);
   if (obstacle != nullptr) {
     step_->count("messages-dropped");
     return false;
@@ -40,28 +42,21 @@ bool changes_timer(const Event& event) {
   const NetworkSettings& network = world.plan().network;
   const Ticks latency = step_->delay("latency", network.min_latency, network.max_latency);
   const Instant now = world.now();
-  events_.push_back({Event::Kind::message,
-                            from,
-                            to,
-                            name,
-                            now + network.min_latency,
-                            now + network.max_latency,
-                            now + latency,
-                            step_->number(),
-                            serial});
+  events_.push_back({Event::Kind::message, from, to, name, now + network.min_latency,
+                     now + network.max_latency, now + latency, step_->number(), serial});
   return true;
 }
 
-[[gnu::flatten]] void Outbox::set_timer(const World& world, NodeId node, Word name, Ticks low, Ticks high) {
+[[gnu::flatten]] void Outbox::set_timer(const World& world, NodeId node, Word name, Ticks low,
+                                        Ticks high) {
   if (name.empty() || low > high) refuse_delay("timer", name, low, high);
   low = std::max<Ticks>(low, 0);
   high = std::max<Ticks>(high, 0);
   const Ticks delay = low == high ? low : step_->delay(name, low, high);
   const NodeClock& clock = world.hosts()[node].clock;
   const auto after = [&](Ticks local) { return world.now() + clock.true_length(local); };
-  events_.push_back({Event::Kind::timer, node,        node,         name,
-                            after(low),         after(high), after(delay), step_->number(),
-                            next_serial(world)});
+  events_.push_back({Event::Kind::timer, node, node, name, after(low), after(high), after(delay),
+                     step_->number(), next_serial(world)});
   step_->count("timers-set");
 }
 

@@ -19,9 +19,9 @@ class Outbox {
   [[nodiscard]] Step* step() const { return step_; }
   void set_step(Step* step) { step_ = step; }
 
-  /// False if the message is lost at once, on a cut link for example. `description` is needed if the step is traced. The receiver must exist.
-  bool send(const World& world, NodeId from, NodeId to, Word name,
-            const std::string* description);
+  /// False if the message is lost at once, on a cut link for example. `description` is needed if
+  /// the step is traced. The receiver must exist.
+  bool send(const World& world, NodeId from, NodeId to, Word name, const std::string* description);
   /// Throws std::invalid_argument if there is no name, or the range is empty.
   void set_timer(const World& world, NodeId node, Word name, Ticks low, Ticks high);
   void cancel_timer(NodeId node, Word name);

@@ -5,7 +5,8 @@
 
 namespace simcheck::detail::world {
 
-[[gnu::noinline, gnu::flatten]] void Timeline::put_in_wheel(Slot slot, Instant time, std::uint32_t serial) {
+[[gnu::noinline, gnu::flatten]] void Timeline::put_in_wheel(Slot slot, Instant time,
+                                                            std::uint32_t serial) {
   if (!wheel_) [[unlikely]] {
     wheel_.emplace();
     while (count_ > 0) wheel_->put(sorted_[--count_]);

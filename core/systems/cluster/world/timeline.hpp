@@ -10,7 +10,8 @@
 
 namespace simcheck::detail::world {
 
-/// A priority queue of slots, ordered by a time and then a serial, that can move or remove any slot.
+/// A priority queue of slots, ordered by a time and then a serial, that can move or remove any
+/// slot.
 ///
 /// Most clusters have a few dozen events, and for so few nothing is as fast as a sorted array. The
 /// first time that a slot is too high for that, all move into a timing wheel.
@@ -74,7 +75,9 @@ class Timeline {
  private:
   static constexpr Slot array_slots = 64;  // One word has a bit for each.
 
-  [[nodiscard]] const TimedSlot& top() const { return wheel_ ? wheel_->top() : sorted_[count_ - 1]; }
+  [[nodiscard]] const TimedSlot& top() const {
+    return wheel_ ? wheel_->top() : sorted_[count_ - 1];
+  }
   void put_in_wheel(Slot slot, Instant time, std::uint32_t serial);
 
   std::size_t count_ = 0;

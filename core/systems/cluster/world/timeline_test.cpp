@@ -20,7 +20,8 @@ TEST(Timeline, AgreesWithASortedSetAtEveryScaleOfTime) {
     for (std::uint32_t serial = 1; serial < 4000; ++serial) {
       // Most steps take the first slot, as a run does. The others move or remove any.
       const bool takes_first = !sorted.empty() && random.below(3) == 0;
-      const auto slot = takes_first ? timeline.first() : static_cast<Slot>(random.below(serial < 1000 ? 64 : 200));
+      const auto slot = takes_first ? timeline.first()
+                                    : static_cast<Slot>(random.below(serial < 1000 ? 64 : 200));
       if (takes_first) now = timeline.first_time().ticks / (bits > 40 ? 4 : 1);
       if (const auto old = keys.extract(slot)) sorted.erase(old.mapped());
       if (takes_first || random.below(4) == 0) {

@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include <simcheck/core/systems/cluster/swarm.hpp>
+#include <simcheck/core/systems/cluster/nemesis/swarm.hpp>
 
 // Rates are powers of two, from a range that is wide because no one rate suits all protocols. The
 // ends of each range were chosen by the runs that it takes to find the planted bugs of the
 // examples.
-namespace simcheck::detail::cluster {
+namespace simcheck::detail::nemesis {
 namespace {
 
 Odds odds_of(Ratio ratio) { return (ratio.numerator << 32) / ratio.denominator; }
@@ -81,4 +81,4 @@ void FaultOdds::add(const world::FaultKind& kind, Odds odds) {
   of_overtaking = odds_of(scheduler.rate("overtake", 2, 7));
 }
 
-}  // namespace simcheck::detail::cluster
+}  // namespace simcheck::detail::nemesis

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <array>
 
-#include <simcheck/core/systems/cluster/nemesis.hpp>
+#include <simcheck/core/systems/cluster/nemesis/nemesis.hpp>
 
-namespace simcheck::detail::cluster {
+namespace simcheck::detail::nemesis {
 namespace {
 
 using world::Agenda;
@@ -35,7 +35,7 @@ std::vector<NodeId> random_group(NodeId member, const World& world, Random& rand
 
 /// Gives a fault that concerns a node the rest of its operands. Nothing if it is not allowed.
 [[gnu::noinline]] std::optional<Action> aim(const FaultKind& kind, NodeId node, const World& world,
-                          const Script& script, Random& random) {
+                                            const cluster::Script& script, Random& random) {
   const bool is_link = kind.operands == world::Operands::link;
   const NodeId other = is_link ? any_node(world, random) : node;
   if (!allows(world, kind.fault, node, other) ||
@@ -70,8 +70,9 @@ std::vector<NodeId> random_group(NodeId member, const World& world, Random& rand
 }
 
 /// Leaves the choice to the scheduler, among all that is enabled and due within the horizon.
-[[gnu::noinline]] std::optional<Action> draw_uniformly(const World& world, const Script& script,
-                                     Scheduler& scheduler) {
+[[gnu::noinline]] std::optional<Action> draw_uniformly(const World& world,
+                                                       const cluster::Script& script,
+                                                       Scheduler& scheduler) {
   if (const auto scripted = script.next_fault(world)) return scripted->action;
   Actions enabled;
   world::list_actions(world, enabled);
@@ -97,15 +98,16 @@ std::uint64_t fingerprint_of(NodeId node, const World& world, const NodeObserver
 }  // namespace
 
 /// What most steps need is inlined here, and what few need is marked to stay out.
-[[gnu::flatten]] std::optional<Action> Nemesis::draw(World& world, const Script& script, Scheduler& scheduler,
-                                    const NodeObserver& observer) {
+[[gnu::flatten]] std::optional<Action> Nemesis::draw(World& world, const cluster::Script& script,
+                                                     Scheduler& scheduler,
+                                                     const NodeObserver& observer) {
   if (world.is_stable()) return script.calm(world);
   if (scheduler.is_uniform()) return draw_uniformly(world, script, scheduler);
   if (!swarm_) swarm_.emplace(world.plan(), scheduler);
   const Turn turn{world, script, scheduler.random(), observer};
 
   if (!draw_fault(turn)) {
-    return has_event_to_come(world) ? draw_event(turn) : end_faults(world, turn.random);
+    return cluster::has_event_to_come(world) ? draw_event(turn) : end_faults(world, turn.random);
   }
   last_ = {};
   if (fault_.actor.is_node() && !world.hosts().is_client(fault_.actor.node())) {
@@ -324,4 +326,4 @@ std::optional<Action> Nemesis::draw_event(const Turn& turn) {
   return world::event_action(world, slot);
 }
 
-}  // namespace simcheck::detail::cluster
+}  // namespace simcheck::detail::nemesis

@@ -4,11 +4,21 @@
 #include <optional>
 #include <vector>
 
+#include <simcheck/core/systems/cluster/nemesis/swarm.hpp>
 #include <simcheck/core/systems/cluster/script.hpp>
-#include <simcheck/core/systems/cluster/swarm.hpp>
 #include <simcheck/core/systems/cluster/world/outbox.hpp>
 
-namespace simcheck::detail::cluster {
+// The random strategy of a cluster, which a run keeps in its Scheduler.
+//
+// On its first step a `Nemesis` draws the run's `Swarm`: which kinds of fault the run has, at what
+// rates and in what shapes. At each step it then looks at the world and gives one enabled action.
+// It works from the table of faults in world/faults.hpp, and knows nothing of any protocol. The
+// names of messages and timers are only keys to it, of which each run singles out a few at random.
+//
+// Faults have three shapes besides falling evenly. A targeted fault hits a node just after a
+// trigger, several times in a run. A bounce restarts a node straight after its death, ahead of the
+// messages that it had sent. A flap is a partition or a cut that heals and comes back.
+namespace simcheck::detail::nemesis {
 
 /// What the nemesis can see of the nodes, whose types it does not know.
 struct NodeObserver {
@@ -26,14 +36,14 @@ struct NodeObserver {
 class Nemesis {
  public:
   /// An enabled action, or nothing to end the run.
-  std::optional<Action> draw(world::World& world, const Script& script, Scheduler& scheduler,
-                             const NodeObserver& observer = {});
+  std::optional<Action> draw(world::World& world, const cluster::Script& script,
+                             Scheduler& scheduler, const NodeObserver& observer = {});
 
  private:
   /// What one call of `draw` works with.
   struct Turn {
     world::World& world;
-    const Script& script;
+    const cluster::Script& script;
     Random& random;
     const NodeObserver& observer;
   };
@@ -96,4 +106,4 @@ class Nemesis {
   std::vector<std::uint32_t> delayed_;  // By slot, the serial of a message that has had its delay.
 };
 
-}  // namespace simcheck::detail::cluster
+}  // namespace simcheck::detail::nemesis

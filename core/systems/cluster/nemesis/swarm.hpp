@@ -6,7 +6,7 @@
 #include <simcheck/core/kernel/model/scheduler.hpp>
 #include <simcheck/core/systems/cluster/world/faults.hpp>
 
-namespace simcheck::detail::cluster {
+namespace simcheck::detail::nemesis {
 
 /// A probability, out of 2^32.
 using Odds = std::uint64_t;
@@ -93,4 +93,4 @@ struct Swarm {
   Odds of_flap = 0;    // That a partition or a cut heals and comes back, and again after that.
 };
 
-}  // namespace simcheck::detail::cluster
+}  // namespace simcheck::detail::nemesis
