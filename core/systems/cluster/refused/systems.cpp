@@ -13,9 +13,6 @@ struct Wrong {
 #elif defined(SUBMIT_WITHOUT_ON_DISK)
    public:
     void on_start(Context<Wrong>& context) { context.submit("sync", DiskRequest::sync("log")); }
-#elif defined(STORE_WITHOUT_DURABLE_STATE)
-   public:
-    void on_start(Context<Wrong>& context) { static_cast<void>(context.load()); }
 #endif
   };
 
@@ -23,9 +20,6 @@ struct Wrong {
   void finish(Check& check) { check.always("never", false); }
 #elif defined(FINISH_TAKES_STEP_IN_SYSTEM)
   void finish(const Cluster<Wrong>& /*cluster*/, Step& step) { step.always("never", false); }
-#elif defined(PRIVATE_WATCH_CRASH)
- private:
-  void watch_crash(const Cluster<Wrong>& /*cluster*/, NodeId /*node*/, Step& /*step*/) {}
 #endif
 };
 

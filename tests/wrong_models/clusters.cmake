@@ -1,0 +1,1 @@
+target_link_libraries(wrong-clusters PRIVATE simcheck::cluster)
