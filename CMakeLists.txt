@@ -16,7 +16,7 @@ include(cmake/Modules.cmake)
 include(cmake/Precompiled.cmake)
 include(cmake/Fuzzing.cmake)
 include(cmake/Testing.cmake)
-include(cmake/Threads.cmake OPTIONAL)
+include(cmake/Threads.cmake)
 include(cmake/Files.cmake OPTIONAL)
 
 simcheck_add_modules(core/* core/systems/* shrink properties/* tools/viewer tools/commands tools/main tools/threads)

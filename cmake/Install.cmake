@@ -11,7 +11,7 @@ endforeach()
 install(EXPORT simcheckTargets NAMESPACE simcheck:: DESTINATION "${package_folder}")
 
 write_basic_package_version_file(simcheckConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/simcheckConfig.cmake cmake/Fuzzing.cmake cmake/Testing.cmake
+install(FILES cmake/simcheckConfig.cmake cmake/Fuzzing.cmake cmake/Testing.cmake cmake/Threads.cmake
   "${PROJECT_BINARY_DIR}/simcheckConfigVersion.cmake" DESTINATION "${package_folder}")
 
 install(DIRECTORY include/simcheck DESTINATION include)

@@ -1,7 +1,7 @@
 #include <simcheck/core/systems/queue/formats.hpp>
 #include <simcheck/fuzz/formats/oracles.hpp>
 #include <simcheck/fuzz/target.hpp>
-#include <simcheck/properties/search/registry.hpp>
+#include <simcheck/properties/search/registry/registry.hpp>
 
 namespace simcheck::detail::fuzz {
 namespace {
@@ -14,7 +14,7 @@ void require_no_failure(const run::Setup& setup, const std::optional<model::Fail
 }  // namespace
 
 const model::ModelType* model_of(run::Setup& setup) {
-  return unless_refused([&] { return search::resolve(setup).type; }).value_or(nullptr);
+  return unless_refused([&] { return registry::resolve(setup).type; }).value_or(nullptr);
 }
 
 bool same_steps(std::vector<run::RecordedStep> left, std::vector<run::RecordedStep> right) {

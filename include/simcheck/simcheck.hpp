@@ -5,4 +5,4 @@
 #include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/core/kernel/fields/node_set.hpp>
 #include <simcheck/core/kernel/model/model.hpp>
-#include <simcheck/properties/search/registry.hpp>
+#include <simcheck/properties/search/registry/registry.hpp>

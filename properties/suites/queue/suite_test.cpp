@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <simcheck/core/systems/queue/formats.hpp>
-#include <simcheck/properties/search/campaign.hpp>
+#include <simcheck/properties/search/campaign/campaign.hpp>
 #include <simcheck/properties/suites/queue/laws.hpp>
 #include <simcheck/properties/suites/queue/model.hpp>
 
@@ -48,10 +48,10 @@ class QueueBug : public testing::TestWithParam<Minimum> {};
 TEST_P(QueueBug, IsFoundAndShrunkToItsMinimumOnEverySeed) {
   const Minimum& minimum = GetParam();
   for (std::uint64_t seed = 1; seed <= 20; ++seed) {
-    const search::CampaignReport report =
-        search::run_campaign("queue", {.bug = minimum.bug, .seed = seed, .runs = 1000, .jobs = 1});
+    const campaign::CampaignReport report = campaign::run_campaign(
+        "queue", {.bug = minimum.bug, .seed = seed, .runs = 1000, .jobs = 1});
     ASSERT_FALSE(report.findings.empty()) << "seed " << seed;
-    const search::Finding& finding = report.findings.front();
+    const verdict::Finding& finding = report.findings.front();
     const Value& plan = finding.record.setup.plan;
     SCOPED_TRACE(fmt::format("seed {}: {}\n{}", seed, fields::to_text(plan), finding.trace));
     EXPECT_EQ(finding.failure().property, minimum.property);
@@ -63,13 +63,13 @@ TEST_P(QueueBug, IsFoundAndShrunkToItsMinimumOnEverySeed) {
 INSTANTIATE_TEST_SUITE_P(, QueueBug, testing::ValuesIn(minima));
 
 TEST(QueueSuite, HasAMinimumForEveryBug) {
-  EXPECT_EQ(std::size(minima), search::model_named("queue").type->bugs.size());
+  EXPECT_EQ(std::size(minima), registry::model_named("queue").type->bugs.size());
 }
 
 TEST(QueueSuite, PassesWithEveryRunAuditedAndEveryFaultInjected) {
-  const search::CampaignReport report =
-      search::run_campaign("queue", {.seed = 1, .runs = 300, .jobs = 1});
-  EXPECT_EQ(report.verdict, search::Verdict::passed) << testing::PrintToString(report.doubts);
+  const campaign::CampaignReport report =
+      campaign::run_campaign("queue", {.seed = 1, .runs = 300, .jobs = 1});
+  EXPECT_EQ(report.verdict, verdict::Verdict::passed) << testing::PrintToString(report.doubts);
   EXPECT_EQ(report.audited_runs, 300U);
   for (const std::string& fault : fields::enumerator_names<Fault>()) {
     const std::uint64_t* count = report.tally.faults.find(Word::intern(fault));
