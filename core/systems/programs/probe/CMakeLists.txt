@@ -1,0 +1,10 @@
+# A program for the tests to trace, linked in both ways. It gets no sanitizer.
+add_library(probe_object OBJECT probe.cpp)
+target_compile_features(probe_object PRIVATE cxx_std_20)
+target_compile_options(probe_object PRIVATE -Wall -Wextra -Wno-missing-field-initializers -O0)
+foreach(name probe probe-static)
+  add_executable(${name})
+  target_link_libraries(${name} PRIVATE probe_object Threads::Threads)
+  target_link_options(${name} PRIVATE -Wl,--as-needed)
+endforeach()
+target_link_options(probe-static PRIVATE -static)
