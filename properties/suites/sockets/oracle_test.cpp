@@ -133,12 +133,11 @@ class Sockets {
       if (has_names()) enabled.add("shutdown", slot);
       if (is_stream()) {
         for (const Word verb : {Word("accept"), Word("linger")}) enabled.add(verb, slot);
-        // Kernels differ on whether a socket may listen after it has failed to connect.
-        if (!slots_[slot].has_connected) enabled.add("listen", slot);
+        if (slots_[slot].attempts == 0) enabled.add("listen", slot);
       }
       for (int other = 0; other < std::ssize(slots_); ++other) {
         if (other == slot || !slots_[other].open || !slots_[other].is_named) continue;
-        enabled.add("connect", slot, other);
+        if (slots_[slot].attempts < 2) enabled.add("connect", slot, other);
         if (kind_ == Kind::udp) enabled.add("send-to", slot, other);
       }
     }
@@ -151,7 +150,8 @@ class Sockets {
       // A datagram must never go to a port that someone else may have taken since.
       slots_[action[1].number()].is_target |= kind_ == Kind::udp;
     }
-    if (action.is("connect")) slots_[slot].has_connected = true;
+    if (kind_ == Kind::tcp && action.is("connect")) ++slots_[slot].attempts;
+    if (kind_ == Kind::tcp && action.is("shutdown")) slots_[slot].attempts = 2;
     if (action.is("close")) slots_[slot].open = false;
     if (action.is("shutdown") && kind_ == Kind::tcp) has_late_wakeups_ = true;
 
@@ -174,7 +174,9 @@ class Sockets {
     bool open = true;
     bool is_named = false;
     bool is_target = false;
-    bool has_connected = false;
+    // Kernels differ on whether a TCP socket can be used again after a failed `connect`, which
+    // takes two calls, or after a `shutdown`.
+    int attempts = 0;
   };
 
   struct Name {

@@ -45,7 +45,7 @@ int Stream::bind(Endpoint endpoint) {
 }
 
 int Stream::listen(int backlog) {
-  if (attempting_ || given_up_ || was_connected_ || (is_local() && !is_bound())) return EINVAL;
+  if (attempting_ || was_connected_ || (is_local() && !is_bound())) return EINVAL;
   if (!is_bound()) {
     if (const int error = bind({})) return error;
   } else if (!is_listening() && !is_local() && clashes(local_)) {
@@ -99,7 +99,6 @@ std::shared_ptr<Stream> Stream::spawn_for(const std::shared_ptr<Stream>& client)
 }
 
 int Stream::connect(Endpoint endpoint) {
-  if (given_up_) return EINVAL;
   if (attempting_) return outcome_of_connecting();
   if (is_local()) return connect_locally(std::move(endpoint));
   if (is_listening() || was_connected_) return EISCONN;
@@ -209,7 +208,7 @@ int Stream::shut_down(bool reading, bool writing) {
     wake(true, true);
     return 0;
   }
-  if (std::exchange(attempting_, false) && state_ == State::closed) given_up_ = true;
+  if (state_ == State::open) attempting_ = false;
   const int outcome = is_local() || state_ == State::open ? 0 : ENOTCONN;
   reading_shut_ |= reading;
   writing_shut_ |= writing;

@@ -107,7 +107,6 @@ class Stream final : public Port, public std::enable_shared_from_this<Stream> {
 
   bool enrolled_ = false;    // It is among its stack's streams.
   bool attempting_ = false;  // `connect` has yet to report how it ended.
-  bool given_up_ = false;    // It was shut down before `connect` had reported a failure.
   bool was_connected_ = false;
   bool reading_shut_ = false;
   bool writing_shut_ = false;
