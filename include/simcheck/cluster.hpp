@@ -4,4 +4,5 @@
 
 #include <simcheck/core/systems/cluster/cluster.hpp>
 #include <simcheck/core/systems/cluster/scripted.hpp>
+#include <simcheck/core/systems/cluster/streams.hpp>
 #include <simcheck/simcheck.hpp>

@@ -43,6 +43,8 @@ class NodeContext {
   static NodeContext* current() { return active; }
 
   [[nodiscard]] NodeId self() const { return self_; }
+  /// Counts this node's starts. It is no part of a state's identity.
+  [[nodiscard]] std::uint32_t life() const { return life_; }
   /// All but the clients; the same without this node; the clients.
   [[nodiscard]] NodeRange nodes() const { return {0, world_->plan().nodes}; }
   [[nodiscard]] NodeRange peers() const { return {0, world_->plan().nodes, self_.index}; }
