@@ -105,6 +105,7 @@ bool is_simplest(const Tree& tree) {
   if (tree.kind == integer) return tree.number == gate::simplest_integer(tree);
   if (tree.kind == real) return tree.text == fields::real_text(gate::simplest_real(tree));
   if ((tree.kind == choice || tree.kind == variant) && tree.number != 0) return false;
+  if (tree.kind == foreign) return false;
   if (tree.kind == nullable) return tree.items.empty();
   if (gate::is_sequence(tree) && tree.items.size() > tree.low) return false;
   return std::ranges::all_of(tree.items, is_simplest);

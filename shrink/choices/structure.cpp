@@ -85,6 +85,23 @@ bool offer_move(const gate::Values& values, std::size_t from, std::size_t to, st
   return items.size() - count >= values[from].low && draft.offer();
 }
 
+/// A generator reads nil as its simplest value, whatever its type. Without that a subtree could not
+/// move to a depth at which the generator makes its leaves in another way.
+Tree with_simplest_parts_blank(Tree tree) {
+  for (Tree& item : tree.items) {
+    if (tree.kind != Tree::Kind::object && tree.kind != Tree::Kind::tuple) {
+      item = with_simplest_parts_blank(std::move(item));
+    } else {
+      item = is_simplest(item) ? Tree{.key = item.key} : with_simplest_parts_blank(std::move(item));
+    }
+  }
+  return tree;
+}
+
+Tree movable(const gate::Values& values, std::size_t part) {
+  return values.in_plan(part) ? values[part] : with_simplest_parts_blank(values[part]);
+}
+
 bool can_lose(const gate::Values& values, std::size_t item, std::size_t count) {
   const Tree& list = values[values.parent_of(item)];
   return list.items.size() >= list.low + count;
@@ -115,7 +132,7 @@ void replace_by_descendants(gate::Gate& gate) {
     for (std::size_t inner = part + 1; part < values->size() && inner < values->end_of(part);) {
       if (!gate::are_alike((*values)[part], (*values)[inner])) {
         ++inner;
-      } else if (gate::Draft(*values).replace(part, (*values)[inner]).offer()) {
+      } else if (gate::Draft(*values).replace(part, movable(*values, inner)).offer()) {
         values.emplace(gate);
         inner = part + 1;
       } else {
@@ -180,7 +197,10 @@ void swap_parts(gate::Gate& gate) {
       return gate::are_alike(values[part], values[other]) && gate::ranks_of(values[other]) < ranks;
     };
     for (const std::size_t other : partners_of(values, part, is_simpler)) {
-      if (gate::Draft(values).replace(other, values[part]).replace(part, values[other]).offer())
+      if (gate::Draft(values)
+              .replace(other, movable(values, part))
+              .replace(part, movable(values, other))
+              .offer())
         return;
     }
   });

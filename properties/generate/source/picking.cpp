@@ -56,6 +56,8 @@ void Source::start_sampling() {
   constexpr std::array<std::uint8_t, 8> full_depths = {3, 4, 5, 6, 8, 10, 14, 60};
   const std::uint64_t bits = supply_.random->next();
   typical_length_ = typical_lengths[bits % 8];
+  // A fuzzer lengthens what is worth it, and hits the right bytes sooner on a short tape.
+  if (supply_.sampler->has_tape()) typical_length_ = std::min<std::size_t>(typical_length_, 4);
   full_depth_ = full_depths[(bits >> 3) % 8];
   repeats_integers_ = (bits >> 6) % 32 == 0;
   budget_ = inner_items;

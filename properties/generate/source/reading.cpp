@@ -69,6 +69,7 @@ double Source::read_real(const Value& recorded, const RealRange& range) {
 
 std::size_t Source::read_alternative(const Value& recorded, const Alternatives& alternatives) {
   const std::string_view name = recorded.text;
+  if (recorded.kind == Value::Kind::nil) return 0;
   if (name.starts_with('#') || alternatives.name_at == nullptr) {
     const auto index =
         fields::parse_number<std::size_t>(name.substr(name.starts_with('#') ? 1 : 0));
