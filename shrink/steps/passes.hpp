@@ -45,12 +45,12 @@ void delete_pairs(gate::Gate& gate);
 
 /// From one preemption on, lets each actor take all its remaining steps in one turn.
 ///
-///     t1; t2; t1; t2; t1; t2   =>   t1; t2; t2; t2; t1; t1
+///     go t1; go t2; go t1; go t2; go t1; go t2   =>   go t1; go t2; go t2; go t2; go t1; go t1
 void gather_turns(gate::Gate& gate);
 
 /// Removes one preemption, by joining two turns of an actor or by letting it run on.
 ///
-///     t1; t2; t1; t2   =>   t1; t2; t2; t1
+///     go t1; go t2; go t1; go t2   =>   go t1; go t2; go t2; go t1
 void join_turns(gate::Gate& gate);
 
 /// Moves one step earlier or later.
@@ -88,7 +88,8 @@ void substitute_steps(gate::Gate& gate);
 /// Deletes a whole round of a protocol, and recasts the later steps, whose parts now fall to other
 /// actors.
 ///
-///     elect n1; confirm n1; elect n2; confirm n2; write n2   =>   elect n1; confirm n1; write n1
+///     elect n1; ...; elect n2; ...; elect n3; vote n1; lead n3; write n3
+///       =>   elect n1; ...; elect n2; ...; write n2
 void drop_epochs(gate::Gate& gate);
 
 // In times.cpp.
