@@ -22,7 +22,7 @@ struct Tier {
 /// The first tier takes away whole groups of steps or values with a candidate. It does most of the
 /// work, and is all that there may be time for when a candidate runs a real program. The second
 /// takes one thing at a time, and the later ones search among pairs.
-const std::array<Tier, 5> tiers = {{
+const std::array<Tier, 6> tiers = {{
     {{steps::keep_only_faults, choices::reset_all_choices, steps::delete_groups,
       steps::gather_turns, steps::delete_runs, steps::join_turns, plans::take_generated_plans,
       plans::delete_elements, choices::delete_items, choices::delete_answers,
@@ -35,8 +35,9 @@ const std::array<Tier, 5> tiers = {{
       choices::lower_pairs, choices::swap_parts, steps::move_steps, steps::recast_actors,
       steps::substitute_steps, plans::plan_for_earlier_steps, plans::trade_faults_for_elements},
      true},
-    {{steps::drop_epochs, choices::search_small_numbers}, true},
+    {{choices::search_small_numbers, choices::rotate_subtrees}, true},
     {{steps::simplify_times}},
+    {{steps::drop_epochs}, true},
 }};
 
 /// Each candidate costs as much as the record is long, so a record that is mostly its calm tail

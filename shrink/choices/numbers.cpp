@@ -42,7 +42,10 @@ void lower_with(const gate::Values& values, std::size_t leader,
     draft[leader].number = to;
     for (const Follower& other : others) {
       const Tree& tree = values[other.part];
-      const auto moved = within_bounds(tree, tree.number + (other.factor * (to - from)));
+      const Int128 wanted = tree.number + (other.factor * (to - from));
+      std::optional<Int128> moved = within_bounds(tree, wanted);
+      // A choice's bounds may depend on the leader, and so fall with it.
+      if (!moved && other.factor > 0 && !values.in_plan(other.part)) moved = wanted;
       if (!moved) return false;
       draft[other.part].number = *moved;
     }
@@ -100,7 +103,7 @@ void for_each_pair(
     if ((tree.kind != Tree::Kind::integer && tree.kind != Tree::Kind::real) || is_simplest(tree))
       return;
     const auto is_like = [&](std::size_t other) {
-      return gate::are_alike(tree, values[other]) && tree.key == values[other].key;
+      return tree.kind == values[other].kind && tree.key == values[other].key;
     };
     const auto is_another_number = [&](std::size_t other) {
       return values[other].kind == tree.kind && !is_like(other) && !is_simplest(values[other]);
@@ -124,7 +127,10 @@ void shift_numbers(gate::Gate& gate) {
     std::vector<Follower> farther;
     for (std::size_t other = 0; other < values.size(); ++other) {
       const Tree& like = values[other];
-      if (other == part || like.key != tree.key || !gate::are_alike(tree, like)) continue;
+      const bool same_field = like.kind == tree.kind && like.key == tree.key &&
+                              (!tree.key.empty() || like.high == tree.high ||
+                               values.parent_of(other) == values.parent_of(part));
+      if (other == part || !same_field) continue;
       if (above ? like.number >= tree.number : like.number <= tree.number)
         farther.push_back({other, 1});
     }

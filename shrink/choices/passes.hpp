@@ -12,18 +12,18 @@ namespace simcheck::detail::shrink::choices {
 
 /// Gives every step the usual answers.
 ///
-///     a x=5; b y=9   =>   a; b
+///     go x=5; go x=9   =>   go; go
 void reset_all_choices(gate::Gate& gate);
 
 /// Makes a part as simple as it can be, or else halves, quarters and so on of its items.
 ///
-///     [4 8 15 16]   =>   [0 0 15 0]
+///     [4 8 15 16 23]   =>   [4 8 15 0 0]
 void reset_parts(gate::Gate& gate);
 
 /// Simplifies each number and each alternative by itself.
 ///
-///     count=7531 share=0.73125 shape=Square{side=3}   =>   count=1000 share=0.7
-///     shape=Circle{size=3}
+///     a=7531 share=0.73125 shape=Square{side=3}
+///       =>   a=1000 share=0.7 shape=Circle{size=3}
 void simplify_parts(gate::Gate& gate);
 
 /// Makes the same change to all the copies of a value.
@@ -34,7 +34,7 @@ void simplify_duplicates(gate::Gate& gate);
 /// Tries every simpler value of a small number or a character, and steps of many sizes down from a
 /// large one. This is for failures that come and go as a number falls.
 ///
-///     odd=9007199254999999   =>   odd=9007199254740993
+///     a=7000003, where a % 7 must be 3 and a over 1,000   =>   a=1004
 void search_small_numbers(gate::Gate& gate);
 
 // In structure.cpp.
@@ -42,12 +42,12 @@ void search_small_numbers(gate::Gate& gate);
 /// Deletes halves, quarters and so on of a list or a text. Where its length is bound to a number,
 /// that falls with it.
 ///
-///     size=4 items=[3 1 900 2]   =>   size=1 items=[900]
+///     a=4 list=[3 1 900 2]   =>   a=1 list=[900]
 void delete_items(gate::Gate& gate);
 
 /// Replaces a part of a recursive value by one within it.
 ///
-///     Add{Neg{Div{1 0}} 7}   =>   Div{1 0}
+///     {key=1 next={key=2 next={key=3 next=nil}}}   =>   {key=3 next=nil}
 void replace_by_descendants(gate::Gate& gate);
 
 /// Puts the items of a list in order, the simplest first.
@@ -67,8 +67,14 @@ void delete_item_pairs(gate::Gate& gate);
 
 /// Exchanges two parts that are alike, so that the simpler comes first.
 ///
-///     {left=[1] right=[]}   =>   {left=[] right=[1]}
+///     [[1] []]   =>   [[] [1]]
 void swap_parts(gate::Gate& gate);
+
+/// Moves three branches of a small tree round in a circle, for a shape that no exchange of two can
+/// reach while the failure lasts.
+///
+///     slots=[1 2 nil]   =>   slots=[nil 1 2]
+void rotate_subtrees(gate::Gate& gate);
 
 // In numbers.cpp.
 
@@ -79,13 +85,13 @@ void shift_numbers(gate::Gate& gate);
 
 /// Lowers two numbers by the same amount.
 ///
-///     low=4000 high=4001   =>   low=10 high=11
+///     a=4000 b=4001   =>   a=10 b=11
 void lower_pairs(gate::Gate& gate);
 
 /// Moves an amount from a number to a later one, in the same step or another, so that the first can
 /// then be deleted.
 ///
-///     add amount=629; add amount=272   =>   add; add amount=901
+///     go amount=629; go amount=272   =>   go; go amount=901
 void move_amounts(gate::Gate& gate);
 
 // In positions.cpp. A step's plain answers have no structure that the shrinker can see, so these

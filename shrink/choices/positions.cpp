@@ -37,16 +37,16 @@ bool offer_with_counts(const gate::Values& values, std::size_t part, const Tree&
                        std::size_t begin, std::size_t end) {
   const Tree& answers = values[part];
   const Replace replace = replacing(values, {part});
-  if (replace(shorter)) return true;
   const auto first = answers.items.begin() + std::ptrdiff_t(begin);
   const auto items = std::count_if(first, first + std::ptrdiff_t(end - begin),
                                    [&](const Tree& answer) { return answer.key == first->key; });
-  return std::ranges::any_of(counts_before(answers, begin), [&](std::size_t count) {
+  const auto offer_with_lower = [&](std::size_t count) {
     if (answers.items[count].key == first->key && items > 1) return false;
     Tree counted = shorter;
     counted.items[count].number -= items;
     return counted.items[count].number >= counted.items[count].low && replace(counted);
-  });
+  };
+  return std::ranges::any_of(counts_before(answers, begin), offer_with_lower) || replace(shorter);
 }
 
 bool delete_span(const gate::Values& values, std::size_t part, std::size_t begin, std::size_t end) {

@@ -35,6 +35,7 @@ class RealShrinker {
       gate::approach(static_cast<base::Int128>(best_), 0,
                      [this](base::Int128 whole) { return offer(static_cast<double>(whole)); });
     }
+    offer(-best_);
   }
 
  private:

@@ -206,4 +206,26 @@ void swap_parts(gate::Gate& gate) {
   });
 }
 
+void rotate_subtrees(gate::Gate& gate) {
+  gate::for_each_part(gate, [](const gate::Values& values, std::size_t first) {
+    const Tree& tree = values[first];
+    const bool is_branch = tree.kind == Tree::Kind::nullable || tree.kind == Tree::Kind::variant;
+    if (!is_branch || is_simplest(tree)) return;
+    const auto is_alike = [&](std::size_t other) { return gate::are_alike(tree, values[other]); };
+    const auto offer_cycle = [&](std::size_t second, std::size_t third) {
+      if (gate::ranks_of(values[third]) >= gate::ranks_of(tree)) return false;
+      return gate::Draft(values)
+          .replace(first, movable(values, third))
+          .replace(second, movable(values, first))
+          .replace(third, movable(values, second))
+          .offer();
+    };
+    for (const std::size_t one : partners_of(values, first, is_alike)) {
+      for (const std::size_t other : partners_of(values, one, is_alike)) {
+        if (offer_cycle(one, other) || offer_cycle(other, one)) return;
+      }
+    }
+  });
+}
+
 }  // namespace simcheck::detail::shrink::choices

@@ -16,6 +16,10 @@ namespace {
 using fields::Shape;
 using fields::Tree;
 
+// What docs/models.md promises of a plan's unmarked fields.
+constexpr int most_unmarked_number = 100;
+constexpr std::size_t most_unmarked_length = 25;
+
 bool is_opaque(const Shape& shape) { return !shape.shrunk || shape.kind == Shape::Kind::opaque; }
 
 Tree opaque_tree(const Value& value) { return {.whole = std::make_shared<const Value>(value)}; }
@@ -45,6 +49,25 @@ Tree::Kind kind_of(const Shape& shape) {
       break;
   }
   return Tree::Kind::opaque;
+}
+
+/// An unmarked field is generated within modest bounds, and a model may rely on that. So it is not
+/// shrunk past them, or further past them than it already is. One that is never generated may only
+/// fall.
+Tree within_promised_bounds(Tree tree, const Shape& shape) {
+  if (shape.ranged || shape.any_value) return tree;
+  if (tree.kind == Tree::Kind::integer) {
+    tree.low = std::max(tree.low, std::min<base::Int128>(tree.number, 0));
+    const base::Int128 most = shape.generated ? most_unmarked_number : 0;
+    tree.high = std::max({tree.low, tree.number, std::min(tree.high, most)});
+  } else if (tree.kind == Tree::Kind::real) {
+    tree.real_low = std::max(tree.real_low, std::min(0.0, real_of(tree)));
+    tree.real_high = std::max({tree.real_low, real_of(tree), double{most_unmarked_number}});
+  } else if (is_sequence(tree)) {
+    const std::size_t most = shape.generated ? most_unmarked_length : 0;
+    tree.high = std::max(tree.items.size(), most);
+  }
+  return tree;
 }
 
 void add_characters(Tree& tree, std::string_view text) {
@@ -217,7 +240,7 @@ Tree tree_of_plan(const Value& plan, const Shape& shape) {
     default:
       add_items(tree, plan, shape);
   }
-  return tree;
+  return within_promised_bounds(std::move(tree), shape);
 }
 
 std::optional<Value> plan_of_tree(const Tree& tree, const Shape& shape, const Value& original) {
@@ -279,7 +302,8 @@ bool are_alike(const Tree& one, const Tree& other) {
   if (one.kind != other.kind) return false;
   switch (one.kind) {
     case integer:
-      return one.low == other.low && one.high == other.high && one.text == other.text;
+      return one.text == other.text && one.number >= other.low && one.number <= other.high &&
+             other.number >= one.low && other.number <= one.high;
     case choice:
     case variant:
       return one.high == other.high;

@@ -11,7 +11,7 @@ namespace simcheck::detail::shrink::plans {
 
 /// Exchanges the plan for simpler ones from the model's own generator, if it has one.
 ///
-///     plan ids=[153 104 173]   =>   plan ids=[100 110]
+///     plan ids=[153 173 104]   =>   plan ids=[100 110]
 void take_generated_plans(gate::Gate& gate);
 
 /// Deletes elements of a list, and renumbers the steps that name later ones by position.
