@@ -134,7 +134,9 @@ template <class G, class Function>
 struct Map {
   static constexpr bool computes = true;
   auto operator()(Source& source) const {
-    return std::invoke(function, draw_from(source, generator));
+    auto value = draw_from(source, generator);
+    source.checkpoint();
+    return std::invoke(function, std::move(value));
   }
   G generator;
   Function function;
@@ -146,6 +148,7 @@ struct Filter {
   auto operator()(Source& source) const {
     for (std::size_t attempts = 1;; ++attempts) {
       auto value = draw_from(source, generator);
+      source.checkpoint();
       if (std::invoke(keeps, std::as_const(value))) return value;
       source.redraw(attempts, file, line);
     }
@@ -162,7 +165,9 @@ struct FlatMap {
   static constexpr bool computes = true;
   auto operator()(Source& source) const {
     const Source::Compound both = source.tuple(&type_key<FlatMap>);
-    return draw_from(source, std::invoke(function, draw_from(source, generator)));
+    auto first = draw_from(source, generator);
+    source.checkpoint();
+    return draw_from(source, std::invoke(function, std::move(first)));
   }
   G generator;
   Function function;
@@ -215,6 +220,7 @@ struct Construct {
     if constexpr (std::is_aggregate_v<T>) {
       return T{std::move(std::get<Index>(parts))...};
     } else {
+      source.checkpoint();
       return T(std::move(std::get<Index>(parts))...);
     }
   }

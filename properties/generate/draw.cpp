@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <simcheck/core/kernel/fields/text.hpp>
+#include <simcheck/core/kernel/run/unfinished_draws.hpp>
 #include <simcheck/properties/generate/combinators.hpp>
 #include <simcheck/properties/generate/draw.hpp>
 
@@ -25,7 +26,15 @@ Draw::Draw(Step& step, Word label)
     : step_(&step),
       label_(label),
       source_(label, supply_of(model::context_of(step).environment),
-              is_recording(model::context_of(step).environment)) {}
+              is_recording(model::context_of(step).environment)) {
+  if (!source_.keeps_tree() || run::unfinished_draws == nullptr) return;
+  source_.on_checkpoint([this](const fields::Tree& tree) {
+    const auto drawn =
+        std::make_shared<const fields::Drawn>(fields::Drawn{fields::plain_value(tree), tree});
+    run::unfinished_draws->note_unfinished(
+        {.label = label_, .occurrence = occurrence_, .drawn = drawn});
+  });
+}
 
 Source::Supply Draw::supply_of(const model::StepEnvironment& environment) {
   const model::Supply supply = environment.scheduler != nullptr

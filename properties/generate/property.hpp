@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include <simcheck/core/kernel/explorable/stepper.hpp>
+#include <simcheck/core/kernel/explorable/explorable.hpp>
 #include <simcheck/core/kernel/model/instance.hpp>
 #include <simcheck/properties/generate/combinators.hpp>
 

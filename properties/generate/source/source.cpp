@@ -227,6 +227,14 @@ void Source::end_foreign(Value whole, std::size_t shrinks, std::size_t shrunk) {
   tree.whole = std::make_shared<const Value>(std::move(whole));
 }
 
+void Source::publish_so_far() {
+  // Each checkpoint copies the value, so their cost is quadratic. This many take under a second.
+  constexpr std::size_t most_checkpoints = 500;
+  if (on_checkpoint_ && !holder_.items.empty() && ++checkpoints_ <= most_checkpoints) {
+    on_checkpoint_(holder_.items[0]);
+  }
+}
+
 fields::Tree Source::take_tree() {
   SIMCHECK_ASSERT(keeps_tree_ && depth_ == 0);
   return holder_.items.empty() ? fields::Tree() : std::move(holder_.items[0]);

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -89,6 +90,15 @@ class Source {
   /// items and has had too many `attempts` at the next.
   void drop_duplicate(std::size_t attempts);
 
+  /// The user's own function is about to be called, and may crash. Shows the value so far to
+  /// whoever keeps it safe from that.
+  void checkpoint() {
+    if (keeps_tree_) publish_so_far();
+  }
+  void on_checkpoint(std::function<void(const fields::Tree&)> listener) {
+    on_checkpoint_ = std::move(listener);
+  }
+
   /// For another library's generator. It gets what the record holds, if anything, or a seed; and it
   /// then says what the record shall hold and in how many ways that can shrink.
   struct Foreign {
@@ -151,6 +161,7 @@ class Source {
 
   void open(Compound& compound, const Alternatives& bounds, std::size_t low);
   void close(const Compound& compound);
+  void publish_so_far();
   void require_length(base::Int128 low, base::Int128 high) const;
 
   Word label_;
@@ -162,6 +173,8 @@ class Source {
 
   fields::Tree holder_;  // Its one item is the value.
   std::vector<Open> open_;
+  std::function<void(const fields::Tree&)> on_checkpoint_;
+  std::size_t checkpoints_ = 0;
   std::size_t depth_ = 0;     // Of compounds in progress.
   std::size_t lists_ = 0;     // Of those, the lists.
   std::size_t branches_ = 0;  // And the lists, nullables and variants, by which a type can recur.

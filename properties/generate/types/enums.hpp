@@ -36,12 +36,21 @@ constexpr const char* spelled() {
   return __PRETTY_FUNCTION__;
 }
 
+// An enum with no fixed type is probed beyond the range of its enumerators. g++ allows that of a
+// cast of the bits, and clang from 16 on has a warning against it that is an error by default.
+#ifdef __clang__
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wunknown-warning-option"
+#pragma clang diagnostic ignored "-Wenum-constexpr-conversion"
+#endif
 template <class E, std::size_t... Index>
 const char* spelled_probes(std::index_sequence<Index...> /*probes*/) {
   using Number = std::underlying_type_t<E>;
-  // A cast to an enum with no fixed type is no constant if it leaves the enumerators' range.
   return spelled<__builtin_bit_cast(E, static_cast<Number>(probed_number(Index)))...>();
 }
+#ifdef __clang__
+#pragma clang diagnostic pop
+#endif
 
 template <class E>
 const Enumerators& enumerators_of() {
