@@ -6,6 +6,7 @@
 #include <simcheck/core/kernel/base/assert.hpp>
 #include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/core/kernel/model/ending.hpp>
+#include <simcheck/core/kernel/run/recast.hpp>
 #include <simcheck/core/kernel/run/recorded_choices.hpp>
 #include <simcheck/core/kernel/run/run.hpp>
 
@@ -247,6 +248,7 @@ std::size_t Run::best_match(const RecordedStep& wanted) const {
 }
 
 bool Run::follow(const RecordedStep& wanted) {
+  if (asks_for_recasting(wanted)) return follow(recast(wanted, enabled(wanted.action.verb)));
   find_like(wanted.action);
   if (like_.empty() || !is_open()) return false;
   const std::size_t match = best_match(wanted);
