@@ -1,3 +1,11 @@
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.25)
+
+# A project in C alone still links our libraries.
+if(NOT CMAKE_CXX_COMPILER_LOADED)
+  enable_language(CXX)
+endif()
+
 # simcheck_use_threads(TARGET [MAIN])
 #
 # Compiles the target so that simcheck sees its atomic operations and its accesses to memory, and
@@ -22,8 +30,10 @@ function(simcheck_use_threads target)
   if(arg_MAIN AND NOT type STREQUAL EXECUTABLE)
     message(FATAL_ERROR "${call}: MAIN is for an executable")
   endif()
-  simcheck_refuse_sanitizers(${target})
   simcheck_instrument(${target})
+  # The target may get more options and libraries after this call.
+  cmake_language(EVAL CODE "cmake_language(DEFER CALL simcheck_refuse_sanitizers [[${target}]])
+    cmake_language(DEFER DIRECTORY [[${CMAKE_SOURCE_DIR}]] CALL simcheck_order_libraries [[${target}]])")
 
   # Properties are set directly, since target_link_libraries allows one signature for each target.
   if(arg_MAIN)
@@ -51,6 +61,34 @@ function(simcheck_refuse_sanitizers target)
     message(FATAL_ERROR "simcheck_use_threads(${target}): the target is linked with "
       "${CMAKE_MATCH_0}. simcheck replaces the runtime of ThreadSanitizer and of the other "
       "sanitizers, and finds races and uses after free itself, so remove that flag.")
+  endif()
+endfunction()
+
+# Of several copies of an inline function, the linker keeps the first. The user's instrumented
+# libraries must therefore come before ours, or the count of a shared_ptr might change unseen.
+function(simcheck_order_libraries program)
+  set(first "")
+  set(seen "")
+  get_property(direct TARGET ${program} PROPERTY LINK_LIBRARIES)
+  get_property(type TARGET ${program} PROPERTY TYPE)
+  set(waiting ${direct})
+  while(waiting AND type STREQUAL EXECUTABLE)
+    list(POP_FRONT waiting library)
+    if(NOT TARGET "${library}" OR library IN_LIST seen OR library MATCHES "^simcheck::")
+      continue()
+    endif()
+    list(APPEND seen ${library})
+    get_property(instrumented TARGET ${library} PROPERTY SIMCHECK_INSTRUMENTED)
+    get_property(kind TARGET ${library} PROPERTY TYPE)
+    if(instrumented AND kind STREQUAL STATIC_LIBRARY)
+      list(APPEND first "$<TARGET_FILE:${library}>")
+    endif()
+    get_property(more TARGET ${library} PROPERTY INTERFACE_LINK_LIBRARIES)
+    list(TRANSFORM more REPLACE "^\\$<LINK_ONLY:(.*)>$" "\\1")
+    list(APPEND waiting ${more})
+  endwhile()
+  if(first)
+    set_property(TARGET ${program} PROPERTY LINK_LIBRARIES ${first} ${direct})
   endif()
 endfunction()
 
@@ -87,7 +125,7 @@ int simcheck_swap_fails_spuriously(void);
   endif()
   target_compile_definitions(${target} PRIVATE SIMCHECK_USE_THREADS)
   # Link-time optimisation would instrument at the link, where the flag is not given.
-  set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
+  set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF SIMCHECK_INSTRUMENTED ON)
 endfunction()
 
 # For simcheck's own build: a library that only simcheck_use_threads links. tools/threads has it
@@ -98,3 +136,5 @@ function(simcheck_threads_library name)
   list(REMOVE_ITEM libraries ${name})
   set_property(GLOBAL PROPERTY SIMCHECK_LIBRARIES ${libraries})
 endfunction()
+
+cmake_policy(POP)

@@ -114,9 +114,9 @@ class Pos final : public ActorScheduler {
 /// in proportion to its weight, wherever in the run it started.
 ///
 /// The published algorithm weighs an actor by the accesses that it has left, which it counts in an
-/// earlier run. A run here depends on its seed alone, so it draws the weights. Half of the runs also
-/// count the actors that are held at one place in the code as one, so that a reader among a hundred
-/// writers goes first as often as all the writers together.
+/// earlier run. A run here depends on its seed alone, so it draws the weights. Half of the runs
+/// also count the actors that are held at one place in the code as one, so that a reader among a
+/// hundred writers goes first as often as all the writers together.
 class Surw final : public ActorScheduler {
  public:
   explicit Surw(std::uint64_t seed)

@@ -22,7 +22,7 @@ using ActorNumber = std::uint32_t;
 struct Intent {
   std::uint64_t object = 0;  // The lock or variable that it uses; 0 if it uses none.
   bool writes = false;
-  bool yields = false;  // It is waiting in a loop, so others should go first.
+  bool yields = false;      // It is waiting in a loop, so others should go first.
   std::uint32_t place = 0;  // Numbers the places in the code without gaps; 0 if it is not known.
 };
 

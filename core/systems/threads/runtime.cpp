@@ -189,7 +189,7 @@ void Runtime::suspend(Thread& thread) {
 }
 
 void Runtime::point(Thread& thread, const Operation& operation, std::int64_t weight) {
-  thread.next = operation;
+  const Operation done = std::exchange(thread.next, operation);
   thread.spin.note_other_than_access();
   const auto site = static_cast<std::uint64_t>(thread.calls.site_of(thread.caller));
   const std::uint64_t key = (site << 32) + (operation.object ? operation.object->number : 0);
@@ -200,6 +200,10 @@ void Runtime::point(Thread& thread, const Operation& operation, std::int64_t wei
     // A slice that ended within a critical section would only make the other threads block.
     points_left_ -= weight;
     if (points_left_ > (thread.locks_held > 0 ? -time_slice : 0) && !step_->failed()) return;
+  }
+  if (done.object == nullptr && operation.object != nullptr && step_->trace() != nullptr) {
+    // This step has no operation of its own to show where the thread is.
+    step_->trace()->log("stops " + next_move_of(thread));
   }
   // The numbers of sites depend on earlier runs, which a scheduler must not.
   std::uint32_t& place = places_[site];

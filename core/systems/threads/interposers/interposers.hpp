@@ -15,11 +15,11 @@
 // the harness itself, the call goes to the function that ours hides.
 
 /// The function that ours of this name hides. It has no guard, as guards are interposed too.
-#define SIMCHECK_REAL(name)                                                            \
-  ([] {                                                                                \
-    static constinit void* function = nullptr;                                         \
-    if (function == nullptr) function = ::simcheck::detail::threads::find_real(#name); \
-    return reinterpret_cast<decltype(&::name)>(function);                              \
+#define SIMCHECK_REAL(name)                                                        \
+  ([] {                                                                            \
+    static constinit void* hidden = nullptr;                                       \
+    if (hidden == nullptr) hidden = ::simcheck::detail::threads::find_real(#name); \
+    return reinterpret_cast<decltype(&::name)>(hidden);                            \
   }())
 
 /// Declares `thread`, or else passes the call on and returns.
@@ -42,6 +42,7 @@ Nanoseconds deadline_after(const Thread& thread, const timespec* duration);
 void call_once_on(Thread& thread, int* flag, void (*function)());
 
 /// Set while the program's constructors are sorted; see start_up.cpp.
-inline constinit void (*function_entry_probe)(const void* return_address) = nullptr;
+using EntryProbe = void (*)(const void* return_address);
+inline constinit EntryProbe function_entry_probe = nullptr;
 
 }  // namespace simcheck::detail::threads

@@ -101,7 +101,8 @@ long syscall(long number, ...) noexcept {
                                 passed[5]);
 }
 
-pid_t gettid() noexcept {
+/// Weak, since older programs define their own.
+[[gnu::weak]] pid_t gettid() noexcept {
   SIMCHECK_INTERPOSE(gettid);
   return id_of(*thread);
 }
