@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The code that starts threads, under ThreadSanitizer. Only its own test programs are built.
+# Every use of the thread pool, under ThreadSanitizer. Only its own test programs are built.
 set -euo pipefail
 # shellcheck source=tools/setup.sh
 source "$(dirname "$0")/../../tools/setup.sh"
@@ -7,8 +7,10 @@ require_packages "${clang_packages[@]}"
 
 # Each program, and those of its tests that use threads. Open MPI is not instrumented.
 declare -A threaded=(
-  [explore_tests]='*Threads:GeneratedModels.StoredStates*'
+  [explore_tests]='*Threads:GeneratedModels.StoredStates*:-*Supervisor*'
   [parallel_tests]='*'
+  [queueing_tests]='*Threads*'
+  [kernel_tests]='ThreadPool.*'
 )
 
 build tsan "${!threaded[@]}"

@@ -108,14 +108,10 @@ ExploreReport search(Problem& problem) {
 }
 
 /// Adds the doubts that only the evidence as a whole can show.
-void complete_doubts(Evidence& evidence, const Problem& problem) {
+void complete_doubts(Evidence& evidence) {
   if (evidence.read_clock && evidence.asynchronous) {
     evidence.doubts.insert(
         "the model reads a clock, and in the asynchronous envelope not every time is tried");
-  }
-  if (problem.monitor().model_started_threads()) {
-    evidence.doubts.insert(
-        "the model starts real threads, whose order of steps was not varied; see SIMCHECK_THREADS");
   }
 }
 
@@ -141,12 +137,14 @@ void judge(ExploreReport& report, const Problem& problem) {
   report.sometimes = by_name(evidence.tally.properties_of(PropertyKind::sometimes));
   if (report.verdict == verdict::Verdict::failed) return;
 
-  complete_doubts(evidence, problem);
+  complete_doubts(evidence);
   report.complete = evidence.doubts.empty() && evidence.out_of_bounds == 0;
   note_never_enabled(report, problem.catalogue);
   verdict::Coverage coverage{.unit = "state",
                              .checked = report.states,
                              .steps = report.transitions,
+                             .real_threads = problem.monitor().model_started_threads(),
+                             .states_properties = !problem.model->has_expectations,
                              .tally = evidence.tally,
                              .doubts = {evidence.doubts.begin(), evidence.doubts.end()},
                              .warnings = report.warnings};

@@ -67,7 +67,7 @@ struct ExploreOptions {
   int fingerprint_bits = 64;  // Fewer make collisions common.
   bool whole_states = false;  // Ignore a model's own stepper.
   bool audited = false;       // Verify the table of states at the end.
-  /// How long the field list is vetted, in steps of a tiny model. The default takes about 20 ms.
+  /// How long the field list is vetted. A unit is about a microsecond, but no clock is read.
   std::uint64_t vetting = 20'000;
 };
 

@@ -1,9 +1,11 @@
 #include <fmt/format.h>
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <memory>
 #include <new>
 
+#include <simcheck/core/kernel/base/thread_pool.hpp>
 #include <simcheck/properties/explore/distributed/trap.hpp>
 #include <simcheck/properties/explore/monitor.hpp>
 #include <simcheck/properties/explore/supervisor.hpp>
@@ -68,7 +70,7 @@ class Supervisor {
     const model::Failure first_death = attempt.death;
     supervision_.mpi = false;
     options_.jobs = 1;
-    options_.seconds.reset();
+    if (options_.seconds) *options_.seconds *= 2 * base::available_cores();
     orders_.hunt_leaks = first_death.property == process::leak_property;
     if (attempt.position.threaded || orders_.hunt_leaks) attempt = search();
     if (attempt.result) return without_record(first_death, std::move(*attempt.result));

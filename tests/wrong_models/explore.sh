@@ -19,7 +19,7 @@ expect 3 'FAILED moved' "$wrong" explore misbehaves --set how=chdir --corpus her
 [[ -d here/records/misbehaves ]] || fail 'chdir moved the corpus'
 
 by_explore 4 'no run took a step' misbehaves --set how=idle
-by_explore 4 'real threads' misbehaves --set how=threads
+by_explore 0 'warning: .*real threads' misbehaves --set how=threads
 
 for by in integer fault fault-action rare-flip start pointer; do
   by_explore 2 'simcheck: .* missing from a field list' unlisted --set "by=$by"

@@ -138,7 +138,7 @@ class ExploreCommand final : public Command {
     arguments.flag("--no-shrink", no_shrink_,
                    "Keep a failure that may not be shortest as it was found");
     arguments.seconds("--shrink-time", shrink_seconds_, "Shrink a failure for at most this long");
-    arguments.seconds("--hang-time", hang_time_, "Count a step as a hang after this long");
+    hang_time_.declare(arguments);
     output_.declare(arguments);
     junit_.declare(arguments);
   }
@@ -169,7 +169,7 @@ class ExploreCommand final : public Command {
                      {"bytes", result.bytes_sent},
                      {"messages", result.messages_sent}};
     output_.json ? print_json(json) : print(text);
-    std::fflush(stdout);
+
     const std::string reason = report.finding ? report.finding->failure().property
                                               : fmt::to_string(fmt::join(report.doubts, "; "));
     junit_.add({"explore", model.name, report.verdict, report.seconds, reason, text});
@@ -185,15 +185,16 @@ class ExploreCommand final : public Command {
     options.progress = [&line](const explore::Progress& progress) {
       line.show(progress_text(progress));
     };
-    return explore::explore_in_worker(model, setup, options,
-                                      {process::Timeout{hang_time_.value_or(10)}, mpi_});
+    return explore::explore_in_worker(
+        model, setup, options, {campaign::timeout_for(*model.type, hang_time_.seconds), mpi_});
   }
 
   /// Confirms a finding in a new process, and shrinks it unless it is known to be shortest.
   void finish(verdict::Finding& finding, const explore::ExploreReport& report,
               process::ForkServer& server) const {
     if (finding.nondeterministic) return;
-    campaign::Sandbox sandbox(server, process::Timeout{hang_time_.value_or(10)});
+    campaign::Sandbox sandbox(
+        server, campaign::timeout_for(*registry::model_named(name_).type, hang_time_.seconds));
     run::Record record = finding.record;
     if (record.failure->property == process::crash_property) {
       // A rank of MPI only knows that there was some fatal signal.
@@ -219,7 +220,7 @@ class ExploreCommand final : public Command {
   bool mpi_ = false;
   bool no_shrink_ = false;
   std::optional<double> shrink_seconds_;
-  std::optional<double> hang_time_;
+  HangTime hang_time_;
   Output output_;
   JunitFile junit_;
 };

@@ -59,14 +59,19 @@ class WholeStepper final : public Stepper {
   }
 
   void enter(fields::Unpacker& unpacker) override {
-    entered_ = unpacker.position();
-    unpack(unpacker);
-    if constexpr (is_plain) std::memcpy(image_.data(), &model(), sizeof(M));
+    if constexpr (is_plain) {
+      enter_plain(unpacker);
+    } else {
+      entered_ = unpacker.position();
+      unpack(unpacker);
+    }
   }
 
   Outlook survey(Actions& enabled) override {
     model().actions(enabled);
-    Outlook outlook{.idle = model::is_idle(*type_, *instance_, enabled),
+    // Without `calm`, one ordinary action settles it, and the first nearly always is one.
+    const bool goes_on = !model::HasCalm<M> && !enabled.empty() && !enabled[0].fault;
+    Outlook outlook{.idle = !goes_on && model::is_idle(*type_, *instance_, enabled),
                     .asynchronous = frame().ignored};
     if constexpr (HasBounds<M>) outlook.within_bounds = model().within_search_bounds();
     return outlook;
@@ -83,13 +88,13 @@ class WholeStepper final : public Stepper {
   }
 
   std::uint64_t try_step(const Action& action, Step& step) override {
-    rewind();
-    model().apply(action, step);
     if constexpr (is_plain) {
-      if (std::memcmp(image_.data(), &model(), sizeof(M)) == 0) return unchanged;  // NOLINT
+      return try_plain_step(action, step);
+    } else {
+      rewind();
+      model().apply(action, step);
+      return checked(step);
     }
-    if (!step.failed()) model::check_model(model(), step);
-    return fingerprint();
   }
 
  private:
@@ -98,6 +103,27 @@ class WholeStepper final : public Stepper {
 
   [[nodiscard]] M& model() const { return instance_->model(); }
   [[nodiscard]] fields::TimeFrame frame() const { return model::time_frame_of(model()); }
+
+  // A step of a plain model takes some tens of nanoseconds, of which calls would be a good part.
+
+  [[gnu::flatten]] void enter_plain(fields::Unpacker& unpacker) {
+    fields::Unpacker own = unpacker;  // No store to the model can alias this one.
+    unpack(own);
+    unpacker = own;
+    std::memcpy(image_.data(), &model(), sizeof(M));
+  }
+
+  [[gnu::flatten]] std::uint64_t try_plain_step(const Action& action, Step& step) {
+    rewind();
+    model().apply(action, step);
+    if (std::memcmp(image_.data(), &model(), sizeof(M)) == 0) return unchanged;  // NOLINT
+    return checked(step);
+  }
+
+  std::uint64_t checked(Step& step) {
+    if (!step.failed()) model::check_model(model(), step);
+    return fingerprint();
+  }
 
   /// Instants count from now, so adding this makes them absolute.
   [[nodiscard]] std::uint64_t time() const {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <limits>
 #include <set>
 #include <span>
@@ -95,21 +96,23 @@ class CycleFinder {
   };
 
   void index_edges() {
-    std::vector<std::pair<std::uint64_t, std::size_t>> by_key;
-    by_key.reserve(graph_->vertices.size());
+    // An open-addressed table from keys to vertices, at most half full.
+    const std::size_t mask = std::bit_ceil(2 * graph_->vertices.size() + 1) - 1;
+    std::vector<std::pair<std::uint64_t, std::size_t>> by_key(mask + 1, {0, nowhere});
+    const auto entry_of = [&](std::uint64_t key) -> auto& {
+      std::size_t place = base::scramble(key) & mask;
+      while (by_key[place].second != nowhere && by_key[place].first != key)
+        place = (place + 1) & mask;
+      return by_key[place];
+    };
     first_edge_.reserve(graph_->vertices.size() + 1);
     first_edge_.push_back(0);
     for (const WaitingGraph::Vertex& vertex : graph_->vertices) {
-      by_key.emplace_back(vertex.key, by_key.size());
+      entry_of(vertex.key) = {vertex.key, first_edge_.size() - 1};
       first_edge_.push_back(first_edge_.back() + vertex.degree);
     }
-    std::ranges::sort(by_key);
     targets_.reserve(graph_->edges.size());
-    for (const Edge& edge : graph_->edges) {
-      const auto found = std::ranges::lower_bound(by_key, std::pair(edge.target, std::size_t{0}));
-      const bool waits = found != by_key.end() && found->first == edge.target;
-      targets_.push_back(waits ? found->second : nowhere);
-    }
+    for (const Edge& edge : graph_->edges) targets_.push_back(entry_of(edge.target).second);
   }
 
   /// With a stack of its own, since paths can be millions of states long.

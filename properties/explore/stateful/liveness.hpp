@@ -43,7 +43,7 @@ struct WaitingGraph {
 
   /// What `find_fair_cycle` would allocate, going by the sizes of its vectors' items.
   [[nodiscard]] std::uint64_t working_bytes() const {
-    return (80 * vertices.size()) + (8 * edges.size());
+    return (112 * vertices.size()) + (8 * edges.size());
   }
 
   std::deque<Vertex> vertices;

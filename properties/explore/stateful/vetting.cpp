@@ -140,8 +140,8 @@ class FieldVetter {
       refuse(taken.action);
     }
 
-    constexpr std::size_t bytes_per_effort = 8;  // About as long to copy and hash as a step takes.
-    effort_ += 1 + (taken.whole.size() / bytes_per_effort);
+    // Making the copies costs a few microseconds, and every 8 bytes of state about one more.
+    effort_ += 4 + (taken.whole.size() / 8);
     const bool is_new =
         seen_.insert(base::combine(before ^ taken.action.key(), choices_.hash())).second;
     stale_ = is_new ? 0 : stale_ + 1;
