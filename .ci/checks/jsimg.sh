@@ -1,21 +1,18 @@
 #!/usr/bin/env bash
 # Real JMT files, which are not ours to commit: each must run, or be refused for the feature that is
-# named here, and those with a known answer must give it.
+# named here, and those with a known answer must give it. SIMCHECK names a program to use as it is.
 set -euo pipefail
 # shellcheck source=tools/setup.sh
 source "$(dirname "$0")/../../tools/setup.sh"
 folder=${1:-$root/../shared/queueing/jsimg}
 if [[ ! -d $folder ]]; then
   echo "jsimg: skipped, since there is no folder $folder"
-  exit 0
+  exit 77
 fi
-build release simcheck-simulate
+if [[ -z ${SIMCHECK:-} ]]; then build release simcheck-simulate; fi
 
 declare -A refused=(
   [mm1-bursty]='several types of server'
-  [open_2class_3stat_fcr]='ShortestResponseTime'
-  [open_2class_3stat_fork_whatif]='what-if'
-  [open_3class_3stat_loadbal]='ShortestResponseTime'
 )
 # A station, a class and the exact mean number of its jobs there.
 declare -A exact=(
@@ -37,7 +34,7 @@ failures=0
 for file in "$folder"/*.jsimg; do
   name=$(basename "$file" .jsimg)
   code=0
-  output=$("$root/build/release/simcheck-simulate" simulate "$file" --seed 1 --csv 2>&1) || code=$?
+  output=$("${SIMCHECK:-$root/build/release/simcheck-simulate}" simulate "$file" --seed 1 --csv 2>&1) || code=$?
   if [[ -v refused[$name] ]]; then
     [[ $code == 1 && $output == *"${refused[$name]}"*"not implemented"* ]] && continue
   elif ((code == 0)); then

@@ -10,7 +10,7 @@ namespace simcheck::detail::fuzz {
 /// A reader must refuse the text, or give a network that is refused in turn or keeps every
 /// invariant of the engine for its first events. No file is opened.
 inline void exercise(queueing::Network (*read)(std::string_view,
-                                               const queueing::detail::TraceLoader&),
+                                               const queueing::detail::formats::TraceLoader&),
                      std::string_view text) {
   model::Tally tally;
   model::StepContext context(tally);

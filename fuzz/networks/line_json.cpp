@@ -2,6 +2,6 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace simcheck::detail::fuzz;
-  exercise(simcheck::queueing::detail::read_line_json, as_text(data, size));
+  exercise(simcheck::queueing::detail::formats::read_line_json, as_text(data, size));
   return 0;
 }

@@ -12,6 +12,7 @@ struct IntervalChart {
     std::string label;
     double mean = 0;
     double half_width = 0;
+    bool is_part = false;  // Of the last bar before it that is no part.
   };
 
   std::string title;

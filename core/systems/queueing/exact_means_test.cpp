@@ -418,7 +418,7 @@ TEST(ExactMeans, Transient) {
   const Layout layout(net);
   for (const auto& [time, exact] :
        {std::pair{0.5, 0.8165082376}, {1, 1.362889958}, {2, 1.929150169}, {5, 2.249821901}}) {
-    Sample counts;
+    estimation::Sample counts;
     for (std::size_t replication = 0; replication < 2000; ++replication) {
       Simulation simulation(layout, {.replication = replication});
       simulation.start();

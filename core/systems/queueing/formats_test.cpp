@@ -9,6 +9,8 @@
 namespace simcheck::queueing::detail::test {
 namespace {
 
+using namespace formats;
+
 /// The fuzzers' seeds, which between them use nearly every key.
 std::string sample(const std::string& name) {
   std::ostringstream text;
@@ -174,17 +176,18 @@ TEST(Jsimg, ReadsStations) {
           net.at(2, 1).time.mean(), net.at(2, 1).links.size(), net.at(3, 0).time.mean(),
           net.at(3, 0).weight, net.at(4, 0).time.mean(), net.at(4, 0).balking[0].least,
           net.regions[0].max_jobs, net.regions[0].constraints[0].bound),
-      {2, 3, 0.5, 0.8, 2, 0.5, 6, 1, 0.5, 3, 0.5, 3, 4, 3});
+      {2, 3, 0.5, 0.8, 2, 0.5, 6, 1, 0.5, 3, 0.5, 2, 4, 3});
   EXPECT_EQ(simulate(net, {.completions = 5000}).ending, Ending::finished);
 }
 
 TEST(Jsimg, ReadsTheOtherNodes) {
   Network net = parsed(sample("jsimg/nodes.jsimg"));
   const Mode& mode = net.nodes[6].modes.at(0);
-  expect_numbers(all(net.nodes[1].tasks_per_link, net.at(2, 0).time.mean(), net.nodes[3].quorum,
-                     net.at(4, 0).links[0].weight, net.at(5, 1).initial, mode.inputs[0].count,
-                     mode.inhibitors[1].count, mode.outputs[0].node),
-                 {2, 1.5, 1, 2, 2, 1, 3, 7});
+  expect_numbers(
+      all(net.nodes[1].tasks_per_link, net.at(2, 0).time.mean(), net.at(3, 0).quorum.value_or(0),
+          net.at(4, 0).links[0].weight, net.at(5, 1).initial, mode.inputs[0].count,
+          mode.inhibitors[1].count, mode.outputs[0].node),
+      {2, 1.5, 1, 2, 2, 1, 3, 7});
   // Two of every three jobs pass a place that works as a delay of mean 1.
   const Results results = simulate(net, {.completions = 50'000});
   expect_agreement(results.row("Pool", "A")[Metric::queue_length], 1.0 / 3, "tokens");
@@ -195,19 +198,19 @@ TEST(Jsimg, RefusesByNameWithThePlace) {
   const std::string stations = sample("jsimg/stations.jsimg");
   for (const auto& [old_part, new_part, message] :
        std::initializer_list<std::array<const char*, 3>>{
-           {"random.Exponential", "random.Normal",
-            R"(line 8: node "In": the distribution "Normal" is not implemented)"},
+           {"random.Exponential", "random.StudentT",
+            R"(line 8: node "In": the distribution "StudentT" is not implemented)"},
            {"random.Erlang", "random.Burst",
             R"(node "Q": the distribution "Burst" is not implemented (class "A"))"},
-           {R"("RandomStrategy")", R"("FastestServiceRoutingStrategy")",
-            R"(routing by "FastestServiceRoutingStrategy")"},
+           {R"("RandomStrategy")", R"("LeastUtilizationRoutingStrategy")",
+            R"(routing by "LeastUtilizationRoutingStrategy")"},
            {"<value>0.5<", "<value>-0.5<", "the rate must be positive"},
            {"<value>0.25<", "<value>0,25<", R"(expected a number, found "0,25")"},
            {"<value>0.25<", "<value>0.5<", "probabilities sum to 1.25"},
            {"PSServer", "Semaphore", R"(the section "Semaphore")"},
            {"maxJobs", "quantum", R"(the parameter "quantum")"},
            {R"(target="Q")", R"(target="P")", R"(there is no node named "P")"},
-           {"</archive>", R"(<parametric enabled="true"/></archive>)", "what-if"},
+
            {"</sim>", "", "not valid XML"}}) {
     expect_mention(refusal_of_text(edited(stations, old_part, new_part)), message);
   }

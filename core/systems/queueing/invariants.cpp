@@ -1,6 +1,9 @@
 #include <simcheck/core/systems/queueing/invariants.hpp>
 
 namespace simcheck::queueing::detail {
+
+using namespace engine;
+
 namespace {
 
 constexpr double rounding = 1e-9;
@@ -51,7 +54,9 @@ void Invariants::notice(Happening what, const Element& where, const Job* job, Ch
   } else if (what == complete) {
     notice_completion(static_cast<const Station&>(where), *job, check);
   } else if (what == drop || what == balk || what == renege || what == remove || what == absorb) {
-    check.always("only-waiting-jobs-renege", what != renege || !stays_[job->id].started,
+    // In JMT a job that shares a server, or was preempted, may renege too.
+    const bool may_renege = !stays_[job->id].started || where.simulation().layout().follows_jmt();
+    check.always("only-waiting-jobs-renege", what != renege || may_renege,
                  "job {} reneged at {} after its service had begun", job->id, where.node().name);
     stays_.erase(job->id);
     if (job->family == nullptr) ++lost_;
@@ -99,21 +104,23 @@ void Invariants::check(const Simulation& simulation, Check& check) {
   if (simulation.overfull()) return;  // The event was cut short.
 
   const Layout& layout = simulation.layout();
-  std::vector census(layout.nodes().size(), std::vector<Census>(layout.classes().size()));
+  std::vector counts(layout.nodes().size(), std::vector<JobCounts>(layout.classes().size()));
   for (const Job& job : simulation.jobs()) {
     if (job.state == JobState::gone) continue;
-    if (job.holds_server) ++census[job.origin->index()][job.origin_class].holding;
-    Census& here = census[job.at->index()][job.job_class];
+    if (job.holds_server) ++counts[job.origin->index()][job.origin_class].holding;
+    JobCounts& here = counts[job.at->index()][job.job_class];
     if (job.state == JobState::waiting) ++here.waiting;
     if (job.state == JobState::in_service) ++here.in_service;
     if (job.state == JobState::blocked) ++here.blocked;
     if (job.state == JobState::blocked || job.state == JobState::shut_out) ++here.outside;
     if (job.state == JobState::orbiting) ++here.orbiting;
+    if (job.state == JobState::shut_out) ++here.shut_out;
+    if (job.state == JobState::held_up) ++here.held_up;
   }
   started_ = true;
-  for (std::size_t node = 0; node < census.size(); ++node) {
+  for (std::size_t node = 0; node < counts.size(); ++node) {
     if (!is_station(layout.nodes()[node])) continue;
-    check_station(static_cast<const Station&>(simulation.element(node)), census[node], check);
+    check_station(static_cast<const Station&>(simulation.element(node)), counts[node], check);
   }
   check_population(simulation, check);
   check_preemption(simulation, check);
@@ -151,22 +158,27 @@ void Invariants::check_population(const Simulation& simulation, Check& check) co
                population, closed);
 }
 
-void Invariants::check_station(const Station& station, const std::vector<Census>& classes,
+void Invariants::check_station(const Station& station, const std::vector<JobCounts>& classes,
                                Check& check) {
   const Node& node = station.node();
-  Census all;
+  JobCounts all;
   for (const std::size_t r : station.visitors()) {
     all.waiting += classes[r].waiting;
     all.in_service += classes[r].in_service;
     all.holding += classes[r].holding;
   }
-  check.always("capacity", all.inside() <= node.capacity, "{} holds {} jobs, and has room for {}",
-               node.name, all.inside(), node.capacity);
+  // In JMT a job that holds a server takes up no place, and each server may let in a job too many.
+  const bool follows_jmt = station.simulation().layout().follows_jmt();
+  const bool may_overfill = follows_jmt && station.simulation().layout().has_blocking();
+  const std::size_t taken = all.inside() - (may_overfill ? all.holding : 0);
+  check.always("capacity",
+               taken <= node.capacity || (may_overfill && taken - node.capacity <= node.servers),
+               "{} holds {} jobs, and has room for {}", node.name, all.inside(), node.capacity);
   check.always("occupancy", station.occupancy() == all.inside(),
                "{} holds {} jobs, but counts {} places as taken", node.name, all.inside(),
                station.occupancy());
   for (const std::size_t r : station.visitors()) {
-    const Census& here = classes[r];
+    const JobCounts& here = classes[r];
     const Meter& meter = station.meter(r);
     const std::string& name = station.simulation().layout().classes()[r].name;
     const std::size_t present = here.waiting + here.in_service + here.outside;
@@ -175,21 +187,23 @@ void Invariants::check_station(const Station& station, const std::vector<Census>
     check.always("station-balance", meter.arrivals == left + present + here.orbiting,
                  "{} jobs of {} came to {}, but {} left and {} are there", meter.arrivals, name,
                  node.name, left, present + here.orbiting);
-    check.always("queue-length", meter.jobs.value() == static_cast<double>(present),
-                 "{} has {} jobs of {}, but measures {}", node.name, present, name,
+    const std::size_t queued = present + here.held_up - (follows_jmt ? here.shut_out : 0);
+    check.always("queue-length", meter.jobs.value() == static_cast<double>(queued),
+                 "{} has {} jobs of {}, but measures {}", node.name, queued, name,
                  meter.jobs.value());
     const std::size_t capacity = node.visits[r].capacity;
     check.always("capacity", here.inside() <= capacity,
                  "{} holds {} jobs of {}, and has room for {}", node.name, here.inside(), name,
                  capacity);
     check.always("blocked-only-when-full",
-                 here.blocked == 0 || all.inside() >= node.capacity || here.inside() >= capacity,
+                 here.blocked == 0 || (follows_jmt && all.holding > 0) ||
+                     all.inside() >= node.capacity || here.inside() >= capacity,
                  "a job of {} is blocked, though {} has room", name, node.name);
   }
   check_work(station, all, check);
 }
 
-void Invariants::check_work(const Station& station, const Census& all, Check& check) {
+void Invariants::check_work(const Station& station, const JobCounts& all, Check& check) {
   using enum Scheduling;
   const Node& node = station.node();
   double busy = 0;
@@ -207,8 +221,8 @@ void Invariants::check_work(const Station& station, const Census& all, Check& ch
 
   // Polling idles between buffers, and PAS has a rate of its own. With several servers, what the
   // cap on one job's speed cuts off a weighted share is not handed on.
-  const bool weighted =
-      node.scheduling >= dps && node.scheduling <= gpsprio && node.scheduling != psprio;
+  const bool weighted = node.scheduling >= dps && node.scheduling <= gpsprio &&
+                        (node.scheduling != psprio || station.simulation().layout().follows_jmt());
   if (node.scheduling == polling || node.scheduling == pas || (weighted && node.servers > 1))
     return;
   const std::size_t jobs =
@@ -258,7 +272,8 @@ void Invariants::check_preemption(const Simulation& simulation, Check& check) co
 void Invariants::check_regions(const Simulation& simulation, Check& check) {
   for (const Region& region : simulation.layout().network().regions) {
     std::size_t inside = 0;
-    for (const std::size_t node : region.nodes) inside += simulation.element(node).occupancy();
+    for (const std::size_t node : region.nodes)
+      inside += simulation.element(node).jobs_for_routing();
     check.always("capacity", inside <= region.max_jobs,
                  "region {} holds {} jobs, and has room for {}", region.name, inside,
                  region.max_jobs);

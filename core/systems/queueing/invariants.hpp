@@ -16,10 +16,11 @@ class Invariants {
   static std::vector<Word> names();
 
   /// As it happens.
-  void notice(Happening what, const Element& where, const Job* job, Check& check);
+  void notice(engine::Happening what, const engine::Element& where, const engine::Job* job,
+              Check& check);
 
   /// After the start, and after every event.
-  void check(const Simulation& simulation, Check& check);
+  void check(const engine::Simulation& simulation, Check& check);
 
  private:
   /// A job's visit to a station, from its admission.
@@ -31,25 +32,27 @@ class Invariants {
   };
 
   /// The jobs of one class that have to do with one node.
-  struct Census {
+  struct JobCounts {
     std::size_t waiting = 0;
     std::size_t in_service = 0;
     std::size_t holding = 0;  // Finished here, and blocked.
     std::size_t outside = 0;  // Blocked or shut out on the way here.
     std::size_t blocked = 0;  // The former alone.
     std::size_t orbiting = 0;
+    std::size_t shut_out = 0;  // The latter alone.
+    std::size_t held_up = 0;   // Finished here, behind a job that is blocked.
 
     [[nodiscard]] std::size_t inside() const { return waiting + in_service + holding; }
   };
 
-  void notice_start(const Element& where, const Job& job, Check& check);
-  void notice_completion(const Station& where, const Job& job, Check& check);
-  void check_population(const Simulation& simulation, Check& check) const;
-  static void check_station(const Station& station, const std::vector<Census>& classes,
+  void notice_start(const engine::Element& where, const engine::Job& job, Check& check);
+  void notice_completion(const engine::Station& where, const engine::Job& job, Check& check);
+  void check_population(const engine::Simulation& simulation, Check& check) const;
+  static void check_station(const engine::Station& station, const std::vector<JobCounts>& classes,
                             Check& check);
-  static void check_work(const Station& station, const Census& all, Check& check);
-  void check_preemption(const Simulation& simulation, Check& check) const;
-  static void check_regions(const Simulation& simulation, Check& check);
+  static void check_work(const engine::Station& station, const JobCounts& all, Check& check);
+  void check_preemption(const engine::Simulation& simulation, Check& check) const;
+  static void check_regions(const engine::Simulation& simulation, Check& check);
 
   std::map<std::uint64_t, Stay> stays_;  // By job.
   std::uint64_t admissions_ = 0;

@@ -1,10 +1,12 @@
 #include <numbers>
 
-#include <simcheck/core/systems/queueing/statistics.hpp>
+#include <simcheck/core/systems/queueing/estimation/statistics.hpp>
 #include <simcheck/core/systems/queueing/test_networks.hpp>
 
 namespace simcheck::queueing::detail::test {
 namespace {
+
+using namespace estimation;
 
 std::array<std::uint64_t, 6> state_of(const Stream& stream) {
   return {stream.x()[0], stream.x()[1], stream.x()[2], stream.y()[0], stream.y()[1], stream.y()[2]};

@@ -9,6 +9,7 @@
 namespace simcheck::queueing {
 
 using namespace detail;
+using namespace detail::engine;
 
 namespace {
 
@@ -31,20 +32,16 @@ Word verb_of(EventKind kind) {
 }
 
 /// Gives each node a lane, each spell of a job there a span, and each of its moves an arrow.
-class Narrator {
+class JobTracer {
  public:
   void tell(Happening what, Word node, const Element& where, const Job* job, Trace& trace) {
     using enum Happening;
     if (job == nullptr) {
-      trace.mark(node,
-                 what == fail     ? Word("crash")
-                 : what == repair ? Word("restart")
-                                  : Word("timer"),
-                 spelling_of(what));
+      tell_of_servers(what, node, trace);
       return;
     }
     const std::string name = fmt::format("job {} ({})", job->id, where.class_of(*job).name);
-    Whereabouts& last = jobs_.try_emplace(job->id, Whereabouts{node}).first->second;
+    Location& last = jobs_.try_emplace(job->id, Location{node}).first->second;
     if (last.span != 0) trace.end(std::exchange(last.span, 0), spelling_of(what));
     if (last.node != node) {
       trace.send(++ids_, std::exchange(last.node, node), node, name);
@@ -52,7 +49,8 @@ class Narrator {
     }
     if (const char* spell = spell_after(what, *job)) {
       last.span = ++ids_;
-      trace.begin(last.span, node, fmt::format("{} {}", name, spell));
+      trace.begin(last.span, node, fmt::format("{} {}", name, spell),
+                  what == start ? SpanStyle::work : SpanStyle::wait);
     } else if (what != create && what != complete) {
       trace.mark(node, Word::intern(spelling_of(what)), name);
     }
@@ -60,10 +58,22 @@ class Narrator {
   }
 
  private:
-  struct Whereabouts {
+  struct Location {
     Word node;
     std::uint64_t span = 0;
   };
+
+  void tell_of_servers(Happening what, Word node, Trace& trace) {
+    if (what == Happening::fail) {
+      trace.mark(node, "crash", spelling_of(what));
+      trace.begin(outages_[node.key()] = ++ids_, node, "down", SpanStyle::down);
+    } else if (what == Happening::repair) {
+      trace.mark(node, "restart", spelling_of(what));
+      trace.end(outages_[node.key()]);
+    } else {
+      trace.mark(node, "timer", spelling_of(what));
+    }
+  }
 
   static const char* spell_after(Happening what, const Job& job) {
     switch (what) {
@@ -85,7 +95,8 @@ class Narrator {
     }
   }
 
-  std::map<std::uint64_t, Whereabouts> jobs_;
+  std::map<std::uint64_t, Location> jobs_;
+  std::map<std::uint64_t, std::uint64_t> outages_;  // The span of each node that is down.
   std::uint64_t ids_ = 0;
 };
 
@@ -102,9 +113,9 @@ Layout valid_layout(Network network, const ModelOptions& options) {
 
 }  // namespace
 
-class NetworkModel::Witness final : public Observer {
+class NetworkModel::Monitor final : public Observer {
  public:
-  Witness(Network network, const ModelOptions& given, ElementMaker make)
+  Monitor(Network network, const ModelOptions& given, ElementMaker make)
       : options(given),
         layout(valid_layout(std::move(network), options)),
         simulation(layout, {.seed = options.seed,
@@ -139,11 +150,11 @@ class NetworkModel::Witness final : public Observer {
  private:
   Step* step_ = nullptr;
   Invariants invariants_;
-  Narrator formatter_;
+  JobTracer formatter_;
 };
 
 NetworkModel::NetworkModel(Network network, const ModelOptions& options, ElementMaker make)
-    : witness_(std::make_unique<Witness>(std::move(network), options, std::move(make))) {}
+    : monitor_(std::make_unique<Monitor>(std::move(network), options, std::move(make))) {}
 
 NetworkModel::NetworkModel(Network network, const ModelOptions& options)
     : NetworkModel(std::move(network), options, make_element) {}
@@ -152,7 +163,7 @@ NetworkModel::~NetworkModel() = default;
 
 void NetworkModel::start(Step& step) {
   for (const Word property : Invariants::names()) step.declare(PropertyKind::always, property);
-  witness_->watch(step, &Simulation::start);
+  monitor_->watch(step, &Simulation::start);
   check_for_deadlock(step);
 }
 
@@ -164,18 +175,18 @@ void NetworkModel::actions(Actions& enabled) const {
 std::optional<Action> NetworkModel::calm() const {
   if (!simulation().can_step()) return std::nullopt;
   const Timer& timer = simulation().calendar().next();
-  return Action(verb_of(timer.kind), witness_->names[timer.node],
+  return Action(verb_of(timer.kind), monitor_->names[timer.node],
                 timer.job != nullptr ? Word("job", timer.job->id) : Word());
 }
 
 void NetworkModel::apply(const Action& /*action*/, Step& step) {
-  witness_->watch(step, &Simulation::step);
+  monitor_->watch(step, &Simulation::step);
   check_for_deadlock(step);
 }
 
 // This is no `finish`, since an open network has no end and its runs would all count as cut off.
 void NetworkModel::check_for_deadlock(Check& check) const {
-  if (witness_->options.may_deadlock || simulation().can_step()) return;
+  if (monitor_->options.may_deadlock || simulation().can_step()) return;
   const std::vector<std::string> waits = find_deadlock(simulation());
   check.always("no-deadlock", waits.empty() || simulation().overfull(), "{}",
                fmt::join(waits, "\n"));
@@ -183,14 +194,14 @@ void NetworkModel::check_for_deadlock(Check& check) const {
 
 Instant NetworkModel::now() const {
   constexpr double latest = 4e18;
-  return {std::llround(std::min(simulation().now() * witness_->options.ticks_per_unit, latest))};
+  return {std::llround(std::min(simulation().now() * monitor_->options.ticks_per_unit, latest))};
 }
 
-std::uint64_t NetworkModel::max_steps() const { return witness_->options.max_steps; }
+std::uint64_t NetworkModel::max_steps() const { return monitor_->options.max_steps; }
 
 Value NetworkModel::observe() const {
-  const std::vector<Node>& nodes = witness_->layout.nodes();
-  const std::vector<JobClass>& classes = witness_->layout.classes();
+  const std::vector<Node>& nodes = monitor_->layout.nodes();
+  const std::vector<JobClass>& classes = monitor_->layout.classes();
   Value view = Value::object();
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     Value here = Value::object();
@@ -207,16 +218,16 @@ Value NetworkModel::observe() const {
 }
 
 std::size_t NetworkModel::jobs_at(std::size_t node, std::size_t job_class) const {
-  if (job_class >= witness_->layout.nodes().at(node).visits.size()) {
+  if (job_class >= monitor_->layout.nodes().at(node).visits.size()) {
     throw std::out_of_range(fmt::format("the network has no class {}", job_class));
   }
   return static_cast<std::size_t>(simulation().element(node).meter(job_class).jobs.value());
 }
 
-const Simulation& NetworkModel::simulation() const { return witness_->simulation; }
+const Simulation& NetworkModel::simulation() const { return monitor_->simulation; }
 
 bool NetworkModel::happened(Happening what) const {
-  return ((witness_->happenings >> static_cast<unsigned>(what)) & 1) != 0;
+  return ((monitor_->happenings >> static_cast<unsigned>(what)) & 1) != 0;
 }
 
 }  // namespace simcheck::queueing

@@ -12,12 +12,12 @@
 
 namespace simcheck::queueing {
 
-namespace detail {
+namespace detail::engine {
 class Element;
 class Simulation;
 enum class Happening : std::uint8_t;
 using ElementMaker = std::function<std::unique_ptr<Element>(Simulation&, std::size_t node)>;
-}  // namespace detail
+}  // namespace detail::engine
 
 struct ModelOptions {
   std::uint64_t seed = 0;
@@ -58,16 +58,16 @@ class NetworkModel {
 
  protected:
   // For simcheck's own suite, which plants bugs in elements.
-  NetworkModel(Network network, const ModelOptions& options, detail::ElementMaker make);
-  [[nodiscard]] const detail::Simulation& simulation() const;
-  [[nodiscard]] bool happened(detail::Happening what) const;
+  NetworkModel(Network network, const ModelOptions& options, detail::engine::ElementMaker make);
+  [[nodiscard]] const detail::engine::Simulation& simulation() const;
+  [[nodiscard]] bool happened(detail::engine::Happening what) const;
 
  private:
   void check_for_deadlock(Check& check) const;
 
-  class Witness;
+  class Monitor;
 
-  std::unique_ptr<Witness> witness_;
+  std::unique_ptr<Monitor> monitor_;
 };
 
 }  // namespace simcheck::queueing

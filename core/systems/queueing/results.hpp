@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include <simcheck/core/systems/queueing/engine/counts.hpp>
+#include <simcheck/core/systems/queueing/network/counts.hpp>
 #include <simcheck/core/systems/queueing/network/network.hpp>
 
 namespace simcheck::queueing {
@@ -96,6 +96,14 @@ struct Results {
   History history;
   std::vector<std::string> warnings;
   std::vector<std::string> deadlock;  // Who waits for whom.
+
+  /// All classes together, for each node that has rows. Their `job_class` is empty.
+  std::vector<Row> totals;
+
+  /// Why the run was too short for its intervals to be trusted, or for the precision asked for, and
+  /// a budget to try. They are empty and 0 if it was long enough; otherwise a warning gives both.
+  std::string shortfall;
+  std::uint64_t suggested_completions = 0;
 };
 
 }  // namespace simcheck::queueing

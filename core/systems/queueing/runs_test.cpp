@@ -3,12 +3,14 @@
 #include <sstream>
 
 #include <simcheck/core/codec/scratch.hpp>
-#include <simcheck/core/systems/queueing/experiment.hpp>
-#include <simcheck/core/systems/queueing/log_book.hpp>
+#include <simcheck/core/systems/queueing/estimation/experiment.hpp>
+#include <simcheck/core/systems/queueing/estimation/log_writer.hpp>
 #include <simcheck/core/systems/queueing/test_networks.hpp>
 
 namespace simcheck::queueing::detail::test {
 namespace {
+
+using namespace estimation;
 
 Times numbers_of(const Results& results) {
   Times numbers = {results.time, static_cast<double>(results.completions)};

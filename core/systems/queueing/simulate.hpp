@@ -8,6 +8,13 @@
 
 #include <simcheck/core/systems/queueing/results.hpp>
 
+// Estimates the means of a queueing network by simulation.
+//
+// A `Network` (network/) is plain data, built in C++ or read from a file of LINE or JMT (formats/).
+// `simulate` checks it and runs one or more replications. Each is a `Simulation` (engine/) whose
+// running totals are observed about a thousand times. The estimators (estimation/) cut off the
+// warm-up, form batch means, judge whether the run was long enough, and merge the replications into
+// `Results`. model.hpp offers the same engine as a model, whose every event is checked.
 namespace simcheck::queueing {
 
 enum class Batching : std::uint8_t { overlapping, plain };
@@ -34,6 +41,11 @@ struct Options {
 
   /// Is told now and then what share of the work is done, by one thread at a time.
   std::function<void(double)> progress;
+
+  /// Doubles the budget of a single run until it is long enough, and the half-width of each queue
+  /// length, utilisation, response time and throughput is at most this share of its mean.
+  std::optional<double> precision;
+  std::uint64_t max_completions = 100'000'000;  // At which such a run gives up.
 };
 
 /// Throws InputError if the network or the options are wrong, which may show only during the run.

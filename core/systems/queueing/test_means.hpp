@@ -1,6 +1,6 @@
 #pragma once
 
-#include <simcheck/core/systems/queueing/statistics.hpp>
+#include <simcheck/core/systems/queueing/estimation/statistics.hpp>
 #include <simcheck/core/systems/queueing/test_networks.hpp>
 
 // For tests that hold estimates to exact values.
@@ -51,7 +51,7 @@ class Probe final : public Observer {
                      std::initializer_list<std::pair<Quantity, double>> exacts,
                      std::uint64_t completions = 8000) {
     const Layout layout(network);
-    std::array<Sample, count> samples;
+    std::array<estimation::Sample, count> samples;
     for (std::size_t replication = 0; replication < 25; ++replication) {
       const std::array<double, count> means = Probe().run(layout, replication, completions);
       for (std::size_t i = 0; i < count; ++i) samples[i].add(means[i]);

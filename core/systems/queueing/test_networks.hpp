@@ -14,6 +14,8 @@
 // Small networks for tests, and ways to watch them.
 namespace simcheck::queueing::detail::test {
 
+using namespace engine;
+
 using Times = std::vector<double>;
 
 inline Law det(double value) { return law::deterministic(value); }

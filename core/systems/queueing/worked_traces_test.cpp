@@ -5,6 +5,8 @@
 namespace simcheck::queueing::detail::test {
 namespace {
 
+using namespace engine;
+
 using H = Happening;
 
 TEST(WorkedTraces, EveryDisciplineOnOneSequenceOfArrivals) {

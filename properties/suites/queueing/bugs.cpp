@@ -1,8 +1,12 @@
-#include <simcheck/core/systems/queueing/engine/buffered.hpp>
+#include <simcheck/core/systems/queueing/engine/disciplines/buffered.hpp>
 #include <simcheck/core/systems/queueing/engine/elements.hpp>
 #include <simcheck/properties/suites/queueing/bugs.hpp>
 
 namespace simcheck::queueing::detail::suite {
+
+using namespace engine;
+using namespace engine::disciplines;
+
 namespace {
 
 /// Looks for the next job to finish among all on its servers, the blocked ones too.

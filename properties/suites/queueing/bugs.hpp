@@ -19,6 +19,6 @@ enum class Bug : std::uint8_t {
 };
 
 /// Makes the ordinary elements, but for one kind that has the bug.
-ElementMaker elements_with(Bug bug);
+engine::ElementMaker elements_with(Bug bug);
 
 }  // namespace simcheck::queueing::detail::suite

@@ -68,8 +68,8 @@ NetworkPlan draw_network(int size) {
 PlanSource network_plans() {
   const auto any = rc::gen::withSize(
       [](int size) { return rc::gen::exec([size] { return draw_network(size); }); });
-  return generated_by(
-      rc::gen::suchThat(any, [](const NetworkPlan& plan) { return problem_with(plan).empty(); }));
+  return shrunk_by_fields(generated_by(
+      rc::gen::suchThat(any, [](const NetworkPlan& plan) { return problem_with(plan).empty(); })));
 }
 
 }  // namespace simcheck::queueing::detail::suite

@@ -5,7 +5,7 @@
 #include <set>
 
 #include <simcheck/core/kernel/run/replay.hpp>
-#include <simcheck/properties/search/campaign.hpp>
+#include <simcheck/properties/search/campaign/campaign.hpp>
 #include <simcheck/queueing.hpp>
 #include <simcheck/simcheck.hpp>
 
@@ -37,7 +37,7 @@ SIMCHECK_MODEL(Shop, "shop");
 
 TEST(NetworkModel, FailsItsOwnPropertyReplaysAndResumes) {
   using namespace simcheck::detail;
-  const search::CampaignReport report = search::run_campaign("shop", {.seed = 1, .jobs = 1});
+  const campaign::CampaignReport report = campaign::run_campaign("shop", {.seed = 1, .jobs = 1});
   ASSERT_FALSE(report.findings.empty());
   const run::Record& record = report.findings[0].record;
   EXPECT_EQ(record.failure->property, "short-queue");

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include <simcheck/core/systems/queueing/network/network.hpp>
-#include <simcheck/properties/search/registry.hpp>
+#include <simcheck/properties/search/registry/registry.hpp>
 
 namespace simcheck::queueing::detail::suite {
 

@@ -18,7 +18,7 @@ class GeneratedNetwork : public NetworkModel {
   static std::string validate(const Plan& plan) { return problem_with(plan); }
 
   void check(Check& check) const {
-    using enum Happening;
+    using enum engine::Happening;
     check.sometimes("a-job-departs", happened(depart));
     check.sometimes("a-job-is-preempted", happened(preempt));
     check.sometimes("a-job-is-dropped", happened(drop));

@@ -1,14 +1,14 @@
 #include <gtest/gtest.h>
 
-#include <simcheck/properties/search/campaign.hpp>
+#include <simcheck/properties/search/campaign/campaign.hpp>
 
 namespace simcheck::detail {
 namespace {
 
 TEST(QueueingSuite, TheEngineKeepsItsInvariantsAndEveryFeatureIsReached) {
-  const search::CampaignReport report =
-      search::run_campaign("queueing", {.seed = 1, .runs = 1000, .jobs = 1});
-  EXPECT_EQ(report.verdict, search::Verdict::passed)
+  const campaign::CampaignReport report =
+      campaign::run_campaign("queueing", {.seed = 1, .runs = 1000, .jobs = 1});
+  EXPECT_EQ(report.verdict, verdict::Verdict::passed)
       << (report.findings.empty() ? "" : report.findings[0].trace);
   EXPECT_GT(report.audited_runs, 0U);
 }
@@ -18,10 +18,10 @@ class QueueingBug : public testing::TestWithParam<Planted> {};
 
 TEST_P(QueueingBug, IsFoundAndShrinksToAFewStationsAndEvents) {
   const auto& [bug, property] = GetParam();
-  const search::CampaignReport report =
-      search::run_campaign("queueing", {.bug = bug, .seed = 1, .runs = 5000, .jobs = 1});
+  const campaign::CampaignReport report =
+      campaign::run_campaign("queueing", {.bug = bug, .seed = 1, .runs = 5000, .jobs = 1});
   ASSERT_FALSE(report.findings.empty());
-  const search::Finding& finding = report.findings[0];
+  const verdict::Finding& finding = report.findings[0];
   EXPECT_EQ(finding.failure().property, property) << finding.trace;
   EXPECT_LE(finding.events(), 12U) << finding.trace;
   EXPECT_LE(finding.record.setup.plan.find("stations")->items.size(), 3U);

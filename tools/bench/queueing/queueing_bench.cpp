@@ -41,7 +41,7 @@ double nanoseconds_an_event(Scheduling scheduling, std::size_t jobs) {
   network.at(queue, job).time = law::exponential(1);
   network.link(job, queue, queue);
   const detail::Layout layout(network);
-  detail::Simulation simulation(layout, {});
+  detail::engine::Simulation simulation(layout, {});
   simulation.start();
   const double start = cpu_seconds();
   for (int i = 0; i < events; ++i) simulation.step();

@@ -3,13 +3,15 @@
 #include <simcheck/core/codec/files.hpp>
 #include <simcheck/core/systems/queueing/engine/element.hpp>
 #include <simcheck/core/systems/queueing/formats/read.hpp>
-#include <simcheck/properties/search/campaign.hpp>
+#include <simcheck/properties/search/campaign/campaign.hpp>
 #include <simcheck/tools/commands/report.hpp>
 #include <simcheck/tools/commands/simulate/spread.hpp>
 #include <simcheck/tools/commands/simulate/tables.hpp>
 
 namespace simcheck::detail::commands {
 namespace {
+
+enum class Conventions : std::uint8_t { file, line, jmt };
 
 double positive_real(const std::string& text, double below = queueing::never) {
   const std::optional<double> number = fields::parse_number<double>(text);
@@ -41,11 +43,19 @@ class SimulateCommand final : public Command {
     constexpr std::uint64_t most_threads = 1024;
     constexpr std::uint64_t highest_order = 1000;
     queueing::Options& options = report_.options;
-    options.seed = search::fresh_seed();
-    options.threads = search::available_cores();
+    options.seed = campaign::fresh_seed();
+
     arguments.required("FILE", path_, "A network, in LINE's JSON or JMT's .jsimg");
     arguments.number("--completions", completions_, {1},
                      "The budget of services, in all; by default 200,000");
+    arguments.custom(
+        "--precision", "SHARE",
+        [&options](const std::string& text) { options.precision = positive_real(text, 1); },
+        "Run on until each half-width is at most this share of its mean, such as 0.03");
+    arguments.number("--max-completions", max_completions_, {1},
+                     "Give up on the precision here; by default 100,000,000");
+    arguments.choice("--conventions", conventions_,
+                     "Whose meanings the features have; by default those of the file's own tool");
     arguments.custom(
         "--until", "TIME",
         [&options](const std::string& text) { options.horizon = positive_real(text); },
@@ -55,7 +65,8 @@ class SimulateCommand final : public Command {
         [&options](const std::string& text) { options.slot = positive_real(text); },
         "A slotted run: every interval must be a multiple of this");
     arguments.number("--replications", options.replications,
-                     {1, queueing::detail::max_replications}, "Independent runs; by default 1");
+                     {1, queueing::detail::engine::max_replications},
+                     "Independent runs; by default 1");
     arguments.number("--seed", options.seed, {}, "By default a fresh one, which is printed");
     arguments.number("--jobs", options.threads, {1, most_threads},
                      "Threads for replications; by default, all cores");
@@ -88,6 +99,11 @@ class SimulateCommand final : public Command {
     options.seed = ranks.sum(ranks.is_first() ? options.seed : 0);
     options.completions = completions_.value_or(options.completions);
     queueing::Network network = queueing::read_network(path_);
+    if (conventions_ != Conventions::file) {
+      network.conventions = conventions_ == Conventions::jmt ? queueing::Conventions::jmt
+                                                             : queueing::Conventions::line;
+    }
+    options.max_completions = max_completions_.value_or(options.max_completions);
     report_.model = network.name.empty() ? path_ : network.name;
     ask_for_busy_periods(network);
     if (!simulate(ranks, std::move(network))) return Exit::passed;
@@ -101,6 +117,7 @@ class SimulateCommand final : public Command {
     } else {
       print(simulation_table(report_));
     }
+    if (options.precision && !report_.results.shortfall.empty()) return Exit::inconclusive;
     return exit_for(report_.results.ending);
   }
 
@@ -113,6 +130,11 @@ class SimulateCommand final : public Command {
     if (!page_path_.empty()) require_new_file(page_path_);
     exclude(json_ && csv_, "--json", "--csv");
     exclude(completions_ && report_.options.horizon, "--completions", "--until");
+    exclude(report_.options.precision && report_.options.horizon, "--precision", "--until");
+    exclude(report_.options.precision && report_.options.replications > 1, "--precision",
+            "--replications");
+    if (max_completions_ && !report_.options.precision)
+      throw base::UsageError("--max-completions needs --precision");
     exclude(mpi_ && !report_.options.log_folder.empty(), "--mpi", "--logs");
     exclude(csv_ && !busy_nodes_.empty(), "--csv", "--busy");
     if (busy_nodes_.empty() && (busy_orders_ || !busy_class_.empty())) {
@@ -134,7 +156,7 @@ class SimulateCommand final : public Command {
 
   /// Returns whether this rank has the results.
   bool simulate(ranks::Ranks& ranks, queueing::Network network) {
-    const search::Stopwatch stopwatch;
+    const process::Stopwatch stopwatch;
     ProgressLine line;
     queueing::Options options = report_.options;
     options.progress = [&](double done) {
@@ -144,8 +166,8 @@ class SimulateCommand final : public Command {
                             stopwatch.seconds() * (1 - done) / done));
     };
     std::optional<queueing::Results> results = base::blaming(path_, [&] {
-      return replicate_on(ranks,
-                          queueing::detail::Experiment(std::move(network), std::move(options)));
+      return replicate_on(
+          ranks, queueing::detail::estimation::Experiment(std::move(network), std::move(options)));
     });
     report_.seconds = stopwatch.seconds();
     if (results) report_.results = std::move(*results);
@@ -155,6 +177,8 @@ class SimulateCommand final : public Command {
   std::string path_;
   std::string page_path_;
   std::optional<std::uint64_t> completions_;
+  std::optional<std::uint64_t> max_completions_;
+  Conventions conventions_ = Conventions::file;
   std::vector<std::string> busy_nodes_;
   std::string busy_class_;
   std::optional<std::size_t> busy_orders_;

@@ -5,11 +5,11 @@
 
 namespace simcheck::detail::commands {
 
-std::optional<queueing::Results> replicate_on(ranks::Ranks& ranks,
-                                              const queueing::detail::Experiment& experiment) {
+std::optional<queueing::Results> replicate_on(
+    ranks::Ranks& ranks, const queueing::detail::estimation::Experiment& experiment) {
   using queueing::Results;
   const std::size_t total = experiment.options().replications;
-  queueing::detail::Merger merger(experiment);
+  queueing::detail::estimation::Merger merger(experiment);
   if (ranks.size() == 1) {
     experiment.replicate(0, total, [&merger](Results results) { merger.add(std::move(results)); });
     return merger.finish();
@@ -24,7 +24,7 @@ std::optional<queueing::Results> replicate_on(ranks::Ranks& ranks,
     std::string error;
     try {
       experiment.replicate(first, std::min(total, first + share), [&bytes](Results results) {
-        bytes += queueing::detail::pack(std::move(results));
+        bytes += queueing::detail::estimation::pack(std::move(results));
       });
     } catch (const InputError& refusal) {
       error = refusal.what();
@@ -35,7 +35,7 @@ std::optional<queueing::Results> replicate_on(ranks::Ranks& ranks,
       return std::nullopt;
     }
     for (std::string_view rest : ranks.gather(bytes)) {
-      while (!rest.empty()) merger.add(queueing::detail::unpack(rest));
+      while (!rest.empty()) merger.add(queueing::detail::estimation::unpack(rest));
     }
     done += share * ranks.size();
   }

@@ -1,7 +1,8 @@
 #include <algorithm>
 #include <cmath>
+#include <span>
 
-#include <simcheck/core/systems/queueing/log_book.hpp>
+#include <simcheck/core/systems/queueing/estimation/log_writer.hpp>
 #include <simcheck/tools/commands/report.hpp>
 #include <simcheck/tools/commands/simulate/tables.hpp>
 #include <simcheck/tools/viewer/charts.hpp>
@@ -176,7 +177,8 @@ std::string csv_of(Estimate estimate) {
 }
 
 std::string csv_key_of(const Row& row) {
-  return queueing::detail::csv_field(row.node) + ',' + queueing::detail::csv_field(row.job_class);
+  return queueing::detail::estimation::csv_field(row.node) + ',' +
+         queueing::detail::estimation::csv_field(row.job_class);
 }
 
 std::string transient_csv(const SimulationReport& report) {
@@ -235,10 +237,14 @@ void print_simulation_json(const SimulationReport& report) {
   json["warm_up"] = results.history.warm_up;
   json["confidence"] = report.options.confidence;
   json["seconds"] = report.seconds;
-  for (const char* list : {"metrics", "system", "busy_periods"}) json[list] = Json::array();
+  for (const char* list : {"metrics", "system", "totals", "busy_periods"})
+    json[list] = Json::array();
   for (const Row& row : results.rows) {
     if (is_shown(row))
       json[row.kind == NodeKind::sink ? "system" : "metrics"].push_back(row_json(report, row));
+  }
+  for (const Row& row : results.totals) {
+    if (is_shown(row)) json["totals"].push_back(row_json(report, row));
   }
   for (std::size_t i = 0; i < results.busy_periods.size(); ++i) {
     Json period;
@@ -246,6 +252,8 @@ void print_simulation_json(const SimulationReport& report) {
     add_estimate(period, "mean", results.busy_periods[i]);
     json["busy_periods"].push_back(std::move(period));
   }
+  json["suggested_completions"] =
+      results.suggested_completions > 0 ? Json(results.suggested_completions) : Json();
   json["warnings"] = results.warnings;
   json["deadlock"] = results.deadlock;
   print_json(json);
@@ -267,6 +275,26 @@ std::string simulation_csv(const SimulationReport& report) {
   return text;
 }
 
+namespace {
+
+/// Each station's total comes first, since that shows the bottleneck, and its classes under it.
+void add_bars(viewer::IntervalChart& chart, const queueing::Results& results, std::size_t metric) {
+  auto next = results.rows.begin();
+  for (const Row& total : results.totals) {
+    const auto end = std::find_if(next, results.rows.end(),
+                                  [&](const Row& row) { return row.node != total.node; });
+    const std::span<const Row> classes(std::exchange(next, end), end);
+    const auto add = [&](const Row& row, const std::string& label, bool is_part) {
+      const auto [mean, half_width] = row.metrics[metric];
+      if (is_shown(row) && mean > 0) chart.bars.push_back({label, mean, half_width, is_part});
+    };
+    if (classes.size() > 1) add(total, total.node + ", all classes", false);
+    for (const Row& row : classes) add(row, row.node + ", " + row.job_class, classes.size() > 1);
+  }
+}
+
+}  // namespace
+
 std::string simulation_page(const SimulationReport& report) {
   constexpr std::array<std::string_view, main_metrics> titles = {
       "Queue length", "Utilisation", "Response time", "Throughput", "Arrival rate"};
@@ -279,11 +307,7 @@ std::string simulation_page(const SimulationReport& report) {
   for (std::size_t metric = 0; metric < Row::metric_count; ++metric) {
     viewer::IntervalChart chart{
         std::string(metric < main_metrics ? titles[metric] : metric_names[metric])};
-    for (const Row& row : results.rows) {
-      const Estimate estimate = row.metrics[metric];
-      if (!is_shown(row) || !(estimate.mean > 0)) continue;
-      chart.bars.push_back({row.node + ", " + row.job_class, estimate.mean, estimate.half_width});
-    }
+    add_bars(chart, results, metric);
     if (!chart.bars.empty()) page.intervals.push_back(std::move(chart));
   }
   for (const auto& [node, queue_length] : results.history.curves) {

@@ -2,7 +2,7 @@
 
 #include <simcheck/core/systems/queueing/engine/elements.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::engine {
 namespace {
 
 using Item = std::uint32_t;
@@ -153,4 +153,4 @@ std::unique_ptr<Element> make_cache(Simulation& simulation, std::size_t node) {
   return std::make_unique<Cache>(simulation, node);
 }
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::engine

@@ -7,7 +7,7 @@
 #include <simcheck/core/kernel/base/event_queue.hpp>
 #include <simcheck/core/systems/queueing/network/law.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::engine {
 
 struct Job;
 struct Timer;
@@ -108,4 +108,4 @@ class Calendar {
   simcheck::detail::base::EventQueue<Entry> entries_;
 };
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::engine

@@ -5,7 +5,7 @@
 #include <simcheck/core/systems/queueing/engine/station.hpp>
 #include <simcheck/core/systems/queueing/network/refuse.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::engine {
 namespace {
 
 /// How many jobs on the servers of one station wait for room at another.
@@ -34,7 +34,9 @@ bool is_stuck(const Simulation& simulation, std::size_t index, std::size_t pinne
   const bool others_wait =
       !shares(node.scheduling) && !preempts(node.scheduling) && pinned >= node.servers;
   const auto& station = static_cast<const Station&>(simulation.element(index));
-  return others_wait || station.usable_servers() == 0 || pinned >= station.occupancy();
+  // In JMT the jobs that are pinned take up no place, so others may yet come and go.
+  const bool all_pinned = pinned >= station.occupancy() && !simulation.layout().follows_jmt();
+  return others_wait || station.usable_servers() == 0 || all_pinned;
 }
 
 /// Keeps only the waits for stations that are stuck because of such waits.
@@ -50,10 +52,11 @@ void keep_hopeless(const Simulation& simulation, Waits& waits) {
   }
 }
 
-std::string plight_of(const Simulation& simulation, const Job& job) {
+std::string wait_reason(const Simulation& simulation, const Job& job) {
   if (job.state == JobState::gone || job.state == JobState::forked || job.holds_server) return {};
   const std::string place = excerpt(job.at->node().name);
   if (job.state == JobState::joining) return fmt::format("at {} for other tasks", place);
+  if (job.state == JobState::held_up) return fmt::format("at {} behind a blocked job", place);
   if (job.state == JobState::blocked) return fmt::format("for room at {}", place);
   if (job.state != JobState::shut_out) return fmt::format("at {} for service", place);
   const Region* region = simulation.regions().obstacle(job, *job.at);
@@ -103,13 +106,13 @@ std::vector<std::string> find_deadlock(const Simulation& simulation) {
   }
   if (!at_rest) return lines;
 
-  std::map<std::string, std::size_t> plights;
-  for (const Job& job : simulation.jobs()) ++plights[plight_of(simulation, job)];
-  for (const auto& [plight, jobs] : plights) {
-    if (!plight.empty()) lines.push_back(fmt::format("{} {}", jobs_wait(jobs), plight));
+  std::map<std::string, std::size_t> reasons;
+  for (const Job& job : simulation.jobs()) ++reasons[wait_reason(simulation, job)];
+  for (const auto& [reason, jobs] : reasons) {
+    if (!reason.empty()) lines.push_back(fmt::format("{} {}", jobs_wait(jobs), reason));
   }
   describe_dead_marking(simulation, lines);
   return lines;
 }
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::engine

@@ -4,7 +4,7 @@
 
 #include <simcheck/core/systems/queueing/engine/job.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::engine {
 
 /// The next thing that service alone brings about.
 struct Due {
@@ -36,10 +36,14 @@ class Discipline : public Part {
 /// For the station's scheduling.
 std::unique_ptr<Discipline> make_discipline(Station& station);
 
+namespace disciplines {
+
 std::unique_ptr<Discipline> make_buffered(Station& station);
 std::unique_ptr<Discipline> make_sharing(Station& station);
 std::unique_ptr<Discipline> make_levelling(Station& station);
 std::unique_ptr<Discipline> make_polling(Station& station);
 std::unique_ptr<Discipline> make_pass_and_swap(Station& station);
 
-}  // namespace simcheck::queueing::detail
+}  // namespace disciplines
+
+}  // namespace simcheck::queueing::detail::engine

@@ -1,7 +1,8 @@
+#include <simcheck/core/kernel/base/assert.hpp>
 #include <simcheck/core/systems/queueing/engine/element.hpp>
 #include <simcheck/core/systems/queueing/network/refuse.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::engine {
 
 Element::Element(Simulation& simulation, std::size_t index)
     : simulation_(&simulation),
@@ -32,6 +33,28 @@ Element* Element::receive(Job& /*job*/) { fail("a job arrived, but this kind of 
 void Element::readmit(Job& job) {
   uncount(job);
   simulation_->move(job, this);
+}
+
+void Element::end_blocked_send() {
+  SIMCHECK_ASSERT(blocked_sends_ > 0);
+  --blocked_sends_;
+  simulation_->touch(*this);
+}
+
+void Element::hold_up(Job& job) {
+  count(job);
+  job.state = JobState::held_up;
+  held_up_.push_back(&job);
+  simulation_->notify(Happening::block, *this, &job);
+}
+
+Job* Element::next_held_up() {
+  if (has_blocked_send() || held_up_.empty()) return nullptr;
+  Job* const job = held_up_.front();
+  held_up_.pop_front();
+  uncount(*job);
+  job->state = JobState::moving;
+  return job;
 }
 
 void Element::record_departure(const Job& job) {
@@ -71,4 +94,4 @@ void Element::fail(const std::string& cause) const {
                    node_->line);
 }
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::engine

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <string>
 #include <vector>
 
@@ -7,7 +8,7 @@
 #include <simcheck/core/systems/queueing/engine/route.hpp>
 #include <simcheck/core/systems/queueing/engine/simulation.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::engine {
 
 /// A law with a stream of its own.
 struct Sampler {
@@ -33,8 +34,15 @@ class Element : public Part {
   /// Takes a job that a region has shut out until now.
   virtual void readmit(Job& job);
 
-  /// The jobs that a shortest-queue strategy sees.
-  [[nodiscard]] virtual std::size_t occupancy() const { return 0; }
+  /// The jobs that take up a place here.
+  [[nodiscard]] virtual std::size_t occupancy() const { return held_up_.size(); }
+
+  /// The jobs that a routing strategy sees.
+  [[nodiscard]] virtual std::size_t jobs_for_routing() const { return occupancy(); }
+
+  // A job whose `sender` this is has been blocked, or is blocked no more.
+  void begin_blocked_send() { ++blocked_sends_; }
+  void end_blocked_send();
 
   [[nodiscard]] Simulation& simulation() const { return *simulation_; }
   [[nodiscard]] double now() const { return simulation_->now(); }
@@ -102,6 +110,14 @@ class Element : public Part {
 
   [[nodiscard]] const Route& route_of(std::size_t job_class) const { return routes_[job_class]; }
 
+  // See `Layout::blocks_senders`. An element that is held up goes on when it next settles.
+  [[nodiscard]] bool has_blocked_send() const { return blocked_sends_ > 0; }
+  [[nodiscard]] bool is_held_up() const { return has_blocked_send() || !held_up_.empty(); }
+  void hold_up(Job& job);
+
+  /// The oldest job that was held up, or null if there is none or it must still wait.
+  Job* next_held_up();
+
  private:
   void require_whole_slots(double length) const;
   std::size_t pick_among_several(const Job& job);
@@ -112,6 +128,8 @@ class Element : public Part {
   std::uint64_t regions_;
   std::vector<Meter> meters_;
   std::vector<Route> routes_;
+  std::size_t blocked_sends_ = 0;
+  std::list<Job*> held_up_;
 };
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::engine

@@ -1,7 +1,7 @@
 #include <simcheck/core/systems/queueing/engine/elements.hpp>
 #include <simcheck/core/systems/queueing/engine/regions.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::engine {
 namespace {
 
 class Sink final : public Element {
@@ -21,14 +21,14 @@ class ClassSwitch final : public Router {
       : Router(simulation, index), rows_(classes()) {
     for (std::size_t r = 0; r < classes(); ++r) {
       if (simulation.layout().arrives(index, r) == 0 || node().visits[r].switches.empty()) continue;
-      rows_[r] = {lottery_of(node().visits[r].switches),
+      rows_[r] = {weighted_choice_of(node().visits[r].switches),
                   simulation.stream(index, r, Purpose::choice)};
     }
   }
 
  private:
   struct Row {
-    Lottery classes;
+    WeightedChoice classes;
     Stream stream;
   };
 
@@ -67,6 +67,20 @@ void Source::start() {
 
 void Source::on_timer(Timer& timer) {
   auto& process = static_cast<Process&>(timer);
+  if (has_blocked_send()) {
+    overdue_.push_back(&process);
+  } else {
+    send_and_reschedule(process);
+  }
+}
+
+void Source::settle() {
+  for (; !has_blocked_send() && !overdue_.empty(); overdue_.pop_front()) {
+    send_and_reschedule(*overdue_.front());
+  }
+}
+
+void Source::send_and_reschedule(Process& process) {
   const std::size_t mark = process.gaps.cursor.mark;
   simulation().schedule(process, interval(process.gaps));
   if (process.gaps.law->facts.marks == Distribution::Marks::classes) {
@@ -81,6 +95,7 @@ void Source::send_batch(std::size_t job_class) {
        --left) {
     ++meter(job_class).completions;
     Job& job = simulation().create_job(*this, job_class);
+    if (simulation().layout().blocks_senders()) job.sender = this;
     simulation().move(job, route(job));
   }
 }
@@ -89,6 +104,19 @@ Element* Router::receive(Job& job) {
   const bool limited = regions() != 0 && !is_signal(class_of(job));
   if (limited && !simulation().regions().admit(job, *this)) return nullptr;
   ++meter(job.job_class).arrivals;
+  // In JMT every node has a buffer, so the one before it is never blocked by what lies beyond.
+  if (simulation().layout().follows_jmt()) simulation().release(job, regions());
+  if (!is_held_up()) return pass_on(job);
+  hold_up(job);
+  return nullptr;
+}
+
+void Router::settle() {
+  while (Job* job = next_held_up()) simulation().move(*job, pass_on(*job));
+}
+
+Element* Router::pass_on(Job& job) {
+  if (simulation().layout().blocks_senders()) job.sender = this;
   handle(job);
   ++meter(job.job_class).completions;
   return route(job);
@@ -113,4 +141,4 @@ bool has_timed_service(const Layout& layout) {
   });
 }
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::engine

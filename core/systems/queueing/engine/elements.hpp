@@ -1,12 +1,13 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <vector>
 
 #include <simcheck/core/systems/queueing/engine/element.hpp>
 
 // The kinds of node other than stations.
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::engine {
 
 class Source : public Element {
  public:
@@ -14,6 +15,7 @@ class Source : public Element {
 
   void start() override;
   void on_timer(Timer& timer) override;
+  void settle() override;
 
  private:
   /// A class's process of arrivals, or a marked one that serves several classes.
@@ -22,10 +24,12 @@ class Source : public Element {
     Sampler gaps;
   };
 
+  void send_and_reschedule(Process& process);
   void send_batch(std::size_t job_class);
 
   std::vector<Process> processes_;
   std::vector<Sampler> batches_;
+  std::deque<Process*> overdue_;  // Their arrivals fell due while the source was held up.
 };
 
 /// Passes each job on at once. So do the kinds that derive from it, after they have seen to it.
@@ -34,9 +38,13 @@ class Router : public Element {
   using Element::Element;
 
   Element* receive(Job& job) final;
+  void settle() final;
 
  protected:
   virtual void handle(Job& /*job*/) {}
+
+ private:
+  Element* pass_on(Job& job);
 };
 
 class Join : public Element {
@@ -61,4 +69,4 @@ std::unique_ptr<Element> make_transition(Simulation& simulation, std::size_t nod
 /// immediate firings spend the budget of completions instead.
 bool has_timed_service(const Layout& layout);
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::engine

@@ -7,7 +7,7 @@
 
 #include <simcheck/core/systems/queueing/engine/calendar.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::engine {
 
 class Element;
 class Station;
@@ -23,6 +23,7 @@ enum class JobState : std::uint8_t {
   orbiting,
   forked,  // Its tasks stand for it.
   joining,
+  held_up,  // At a node that sends nothing while an earlier job is blocked.
 };
 
 /// Tickets come from one counter, so they order whatever happens at the same instant.
@@ -34,7 +35,7 @@ struct Job {
 
   // Its visit to a station.
   std::uint32_t heap_position = 0;
-  std::uint32_t lane = 0;  // The discipline's own way to find it.
+  std::uint32_t group = 0;  // Where the discipline keeps it.
   std::uint16_t job_class = 0;
   JobState state = JobState::gone;
   bool counted = false;           // In the queue length of `at`.
@@ -64,8 +65,12 @@ struct Job {
   Family* family = nullptr;  // If it is a task.
   double shadow_finish = 0;  // Under FSP.
   std::uint32_t attempts = 0;
-  std::uint32_t roster_position = 0;
+  std::uint32_t target_position = 0;
   Timer timer;  // Of its patience, its retrial or its move.
+
+  // The node that it has just left, if blocking the job would hold that node up.
+  Element* sender = nullptr;
+  bool holds_sender = false;
 };
 
 /// The tasks that one job was forked into.
@@ -73,8 +78,8 @@ struct Family {
   Job* parent = nullptr;  // Null once a join has released it.
   std::size_t fork = 0;
   std::size_t size = 0;
-  std::size_t abroad = 0;  // Tasks that have neither ended nor reached a join.
-  bool bereaved = false;   // A task was lost.
+  std::size_t outstanding = 0;  // Tasks that have neither ended nor reached a join.
+  bool lost_task = false;       // A task was lost.
   std::vector<Job*> joining;
 };
 
@@ -149,4 +154,4 @@ inline Rank earliest_first(const Job& job, double key = 0) {
   return {key, static_cast<std::int64_t>(job.arrival)};
 }
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::engine

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
-#include <simcheck/core/systems/queueing/engine/counts.hpp>
+#include <simcheck/core/systems/queueing/network/counts.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::engine {
 
 /// A quantity that changes in steps, and its integral over time.
 class Level {
@@ -32,6 +32,7 @@ struct Meter : Counts {
   Level busy;
   Level orbit;
   Level blocked;  // Servers that finished jobs hold.
+  Level outside;  // Jobs that wait to enter a region, if `jobs` leaves them out.
   std::uint64_t visits = 0;
   double response = 0;  // Summed over `visits`.
   std::uint64_t hits = 0;
@@ -42,4 +43,4 @@ struct Meter : Counts {
   }
 };
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::engine

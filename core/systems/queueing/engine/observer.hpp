@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::engine {
 
 class Element;
 struct Job;
@@ -32,4 +32,4 @@ class Observer {
   virtual void notice(Happening what, const Element& where, const Job* job) = 0;
 };
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::engine

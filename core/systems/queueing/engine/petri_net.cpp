@@ -5,7 +5,7 @@
 
 #include <simcheck/core/systems/queueing/engine/elements.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::engine {
 namespace {
 
 class Place final : public Element {
@@ -82,7 +82,8 @@ class Arbiter final : public Part {
 
 class Transition final : public Element {
  public:
-  Transition(Simulation& simulation, std::size_t index) : Element(simulation, index) {
+  Transition(Simulation& simulation, std::size_t index)
+      : Element(simulation, index), stream_(simulation.stream(index, 0, Purpose::removal)) {
     for (const Mode& mode : node().modes) {
       timings_.push_back({sampler(mode.time, timings_.size(), Purpose::service), {}});
     }
@@ -172,7 +173,15 @@ class Transition final : public Element {
 
   void run_clocks(std::size_t mode, std::size_t count) {
     auto& [times, clocks] = timings_[mode];
-    for (; clocks.size() > count; clocks.pop_back()) simulation().cancel(clocks.back());
+    while (clocks.size() > count) {
+      // LINE gives up the newest clock, and JMT any one.
+      const bool at_random = count > 0 && simulation().layout().follows_jmt();
+      const auto lost =
+          std::prev(clocks.end(),
+                    1 + static_cast<std::ptrdiff_t>(at_random ? stream_.below(clocks.size()) : 0));
+      simulation().cancel(*lost);
+      clocks.erase(lost);
+    }
     while (clocks.size() < count) {
       clocks.push_back({timer_for(*this, EventKind::fire), mode, {}});
       clocks.back().self = std::prev(clocks.end());
@@ -180,6 +189,7 @@ class Transition final : public Element {
     }
   }
 
+  Stream stream_;
   std::vector<Timing> timings_;
   std::shared_ptr<Arbiter> arbiter_;
 };
@@ -221,4 +231,4 @@ std::unique_ptr<Element> make_transition(Simulation& simulation, std::size_t nod
   return std::make_unique<Transition>(simulation, node);
 }
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::engine

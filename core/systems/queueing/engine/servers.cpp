@@ -1,6 +1,6 @@
 #include <simcheck/core/systems/queueing/engine/servers.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::engine {
 
 Breakdowns::Breakdowns(Station& station)
     : station_(&station),
@@ -62,4 +62,4 @@ void Power::on_timer(Timer& timer) {
   station_->simulation().touch(*station_);
 }
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::engine

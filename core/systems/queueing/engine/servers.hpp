@@ -6,7 +6,7 @@
 #include <simcheck/core/systems/queueing/engine/station.hpp>
 
 // What happens to a station's servers apart from their jobs.
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::engine {
 
 /// Up and down periods, which alternate whether or not there are jobs.
 class Breakdowns final : public Part {
@@ -60,4 +60,4 @@ class Power final : public Part {
   std::list<Countdown> setups_;
 };
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::engine

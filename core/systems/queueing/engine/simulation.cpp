@@ -1,9 +1,10 @@
+#include <simcheck/core/kernel/base/assert.hpp>
 #include <simcheck/core/systems/queueing/engine/elements.hpp>
 #include <simcheck/core/systems/queueing/engine/regions.hpp>
 #include <simcheck/core/systems/queueing/engine/station.hpp>
 #include <simcheck/core/systems/queueing/network/refuse.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::engine {
 
 std::unique_ptr<Element> make_element(Simulation& simulation, std::size_t node) {
   switch (simulation.layout().nodes()[node].kind) {
@@ -66,6 +67,7 @@ void Simulation::start() {
 }
 
 void Simulation::step() {
+  SIMCHECK_ASSERT(!calendar_.empty());
   Timer& timer = calendar_.next();
   now_ = calendar_.next_time();
   calendar_.cancel(timer);
@@ -114,7 +116,7 @@ Family& Simulation::create_family(Job& parent, std::size_t fork) {
   family.parent = &parent;
   family.fork = fork;
   family.size = 0;
-  family.bereaved = false;
+  family.lost_task = false;
   return family;
 }
 
@@ -140,10 +142,15 @@ void Simulation::count_move(const Element& at) {
 void Simulation::release(Job& job, std::uint64_t kept) {
   if (job.holds_server) job.origin->let_go(job);
   job.origin = nullptr;
+  if (job.sender != nullptr) [[unlikely]] {
+    if (std::exchange(job.holds_sender, false)) job.sender->end_blocked_send();
+    job.sender = nullptr;
+  }
   if ((job.regions & ~kept) != 0) regions_->leave(job, kept);
 }
 
 void Simulation::destroy(Job& job, Happening how) {
+  SIMCHECK_ASSERT(job.state != JobState::gone && !job.timer.is_set());
   notify(how, *job.at, &job);
   job.at->uncount(job);
   release(job);
@@ -160,8 +167,8 @@ void Simulation::retire(Job& job, Happening how) {
     if (how == Happening::depart && family == nullptr) where.record_departure(*ending);
     destroy(*ending, how);
     if (family == nullptr) break;
-    family->bereaved = family->bereaved || how != Happening::depart || !family->joining.empty();
-    how = family->bereaved ? Happening::drop : Happening::depart;
+    family->lost_task = family->lost_task || how != Happening::depart || !family->joining.empty();
+    how = family->lost_task ? Happening::drop : Happening::depart;
     ending = account_for_task(*family);
     if (ending == nullptr) break;
     if (how == Happening::drop) {
@@ -173,14 +180,15 @@ void Simulation::retire(Job& job, Happening how) {
 }
 
 Job* Simulation::account_for_task(Family& family) {
-  --family.abroad;
-  if (family.parent == nullptr || family.abroad == 0) {
+  SIMCHECK_ASSERT(family.outstanding > 0);
+  --family.outstanding;
+  if (family.parent == nullptr || family.outstanding == 0) {
     for (Job* task : family.joining) destroy(*task, Happening::absorb);
     family.joining.clear();
   }
-  if (family.abroad > 0) return nullptr;
+  if (family.outstanding > 0) return nullptr;
   families_.give_back(family);
   return family.parent;
 }
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::engine

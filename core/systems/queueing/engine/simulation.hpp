@@ -11,7 +11,16 @@
 #include <simcheck/core/systems/queueing/network/distribution.hpp>
 #include <simcheck/core/systems/queueing/network/layout.hpp>
 
-namespace simcheck::queueing::detail {
+// The discrete-event engine for queueing networks.
+//
+// A `Simulation` is one run of a `Layout`. It owns the clock, the `Calendar` of timers and the
+// jobs, and has an `Element` for each node. An event is the earliest timer going off. Its owner
+// moves jobs from element to element until each comes to rest, and every part that was touched on
+// the way then settles: a `Station` asks its `Discipline` whom to serve and when the next service
+// ends, and sets its timer. Each element keeps a `Meter` of running totals for each class, which is
+// all that the estimators read. An `Observer` is told of each thing that happens, for logs, traces
+// and the check of invariants.
+namespace simcheck::queueing::detail::engine {
 
 class Regions;
 class Simulation;
@@ -117,15 +126,19 @@ class Simulation {
   /// The same, but after the job that is moving now.
   void move_later(Job& job, Element* to);
 
-  /// Ends a job, which must be in no line and have no timer set. If it was the last hope of a
-  /// forked job, that ends too.
+  /// Ends a job, which must be in no line and have no timer set. If it is a task, and its forked
+  /// job can now never be joined, that ends too.
   void retire(Job& job, Happening how);
 
   /// A task has reached a join or its end. Returns its parent if that now has to end.
   Job* account_for_task(Family& family);
 
-  /// Lets go of the server that a job holds, and of the regions that are not among `kept`.
+  /// Lets go of the server or sender that a job holds, and of the regions that are not among
+  /// `kept`.
   void release(Job& job, std::uint64_t kept = 0);
+
+  /// How many nodes the jobs have reached so far in this event.
+  [[nodiscard]] std::size_t moves() const { return moves_; }
 
   /// Stops the run if one event has done too much to be anything but a loop.
   void count_move(const Element& at);
@@ -156,4 +169,4 @@ class Simulation {
   std::size_t moves_ = 0;
 };
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::engine

@@ -1,24 +1,28 @@
 #include <fmt/ranges.h>
 
+#include <simcheck/core/kernel/base/assert.hpp>
 #include <simcheck/core/systems/queueing/engine/regions.hpp>
-#include <simcheck/core/systems/queueing/engine/roster.hpp>
 #include <simcheck/core/systems/queueing/engine/servers.hpp>
+#include <simcheck/core/systems/queueing/engine/signal_targets.hpp>
 #include <simcheck/core/systems/queueing/engine/station.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::engine {
 
 std::unique_ptr<Discipline> make_discipline(Station& station) {
   const Scheduling scheduling = station.node().scheduling;
-  if (scheduling == Scheduling::polling) return make_polling(station);
-  if (scheduling == Scheduling::pas) return make_pass_and_swap(station);
+  if (scheduling == Scheduling::polling) return disciplines::make_polling(station);
+  if (scheduling == Scheduling::pas) return disciplines::make_pass_and_swap(station);
   if (scheduling == Scheduling::fb || scheduling == Scheduling::lrpt)
-    return make_levelling(station);
-  return shares(scheduling) ? make_sharing(station) : make_buffered(station);
+    return disciplines::make_levelling(station);
+  return shares(scheduling) ? disciplines::make_sharing(station)
+                            : disciplines::make_buffered(station);
 }
 
 Station::Station(Simulation& simulation, std::size_t index, DisciplineMaker make)
     : Element(simulation, index),
       classes_(classes()),
+      follows_jmt_(simulation.layout().follows_jmt()),
+      sends_in_turn_(simulation.layout().blocks_senders() && node().scheduling == Scheduling::inf),
       varies_speed_(node().up_time || !node().load_dependence.empty() ||
                     !node().class_dependence.entries.empty()),
       completion_(timer_for(*this, EventKind::complete)) {
@@ -44,7 +48,8 @@ Station::Station(Simulation& simulation, std::size_t index, DisciplineMaker make
   if (powers_down) power_ = std::make_unique<Power>(*this);
   if (node().up_time) breakdowns_ = std::make_unique<Breakdowns>(*this);
   if (layout.gets_signals(index)) {
-    roster_ = std::make_unique<Roster>(classes(), simulation.stream(index, 0, Purpose::removal));
+    signal_targets_ =
+        std::make_unique<SignalTargets>(classes(), simulation.stream(index, 0, Purpose::removal));
   }
   discipline_ = make(*this);
 }
@@ -70,7 +75,8 @@ void Station::start() {
 void Station::enter(Job& job) {
   simulation().release(job, regions());
   // A server that has just fallen free takes a waiting job before the newcomer is seen.
-  if (touched) discipline_->dispatch();
+  const bool is_seen_first = follows_jmt_ && returns_before_dispatch(job);
+  if (touched && !is_seen_first) discipline_->dispatch();
   simulation().touch(*this);
   count(job);
   occupy(job.job_class, 1);
@@ -78,23 +84,28 @@ void Station::enter(Job& job) {
   job.size = Job::undrawn;
   job.link = Job::unpicked;
   job.state = JobState::waiting;
-  if (roster_) roster_->add(job);
+  if (signal_targets_) signal_targets_->add(job);
   if (power_) power_->note_arrival(job);
   simulation().notify(Happening::enter, *this, &job);
+  // Such a job finds its old server still taken, and so joins the line.
+  if (is_seen_first) ++held_;
   discipline_->add(job);
+  if (is_seen_first) --held_;
+  if (job.state == JobState::waiting) start_patience(job);
+}
 
-  Sampler& patience = classes_[job.job_class].patience;
-  if (patience && job.state == JobState::waiting) {
-    job.timer = timer_for(*this, EventKind::renege, &job);
-    simulation().schedule(job.timer, interval(patience));
-  }
+// JMT frees a server only when the next node has acknowledged the job. A job that comes straight
+// back, or through one node that takes no time, is in the line by then and competes for the server.
+bool Station::returns_before_dispatch(const Job& job) const {
+  return &job == leaving_ && simulation().moves() <= 2 && node().scheduling < Scheduling::inf &&
+         free_servers() > 0;
 }
 
 void Station::take_out(Job& job) {
   simulation().touch(*this);
   simulation().cancel(job.timer);
   discipline_->remove(job);
-  if (roster_) roster_->remove(job);
+  if (signal_targets_) signal_targets_->remove(job);
   if (job.state == JobState::in_service) {
     --in_service_;
     if (power_) power_->note_departure(job);
@@ -111,9 +122,9 @@ void Station::occupy(std::size_t job_class, int change) {
 }
 
 void Station::set_state(Job& job, JobState state) {
-  if (roster_) roster_->remove(job);
+  if (signal_targets_) signal_targets_->remove(job);
   job.state = state;
-  if (roster_) roster_->add(job);
+  if (signal_targets_) signal_targets_->add(job);
 }
 
 void Station::begin_service(Job& job) {
@@ -130,6 +141,7 @@ void Station::begin_service(Job& job) {
 void Station::suspend_service(Job& job) {
   set_state(job, JobState::waiting);
   --in_service_;
+  if (follows_jmt_) start_patience(job);
   simulation().notify(Happening::preempt, *this, &job);
 }
 
@@ -143,18 +155,24 @@ void Station::on_timer(Timer& timer) {
     meter(timer.job->job_class).orbit.add(now(), -1);
     offer(*timer.job);
   } else {
-    take_out(*timer.job);
-    lose(*timer.job, &Counts::reneged, Happening::renege);
+    renege(*timer.job);
   }
 }
 
 void Station::complete(Job& job) {
   Meter& measured = meter(job.job_class);
   ++measured.completions;
-  measured.add_visit(now() - job.arrived);
   simulation().count_completion();
   simulation().notify(Happening::complete, *this, &job);
   take_out(job);
+  ++freed_servers_;
+  if (sends_in_turn_ && is_held_up()) [[unlikely]] {
+    const double arrived = job.arrived;
+    hold_up(job);
+    job.arrived = arrived;  // Its visit goes on.
+    return;
+  }
+  measured.add_visit(now() - job.arrived);
   job.origin = this;
   job.origin_class = job.job_class;
   if (simulation().slot() == 0) {
@@ -168,7 +186,10 @@ void Station::complete(Job& job) {
 
 void Station::send_on(Job& job) {
   if (job.holds_server) let_go(job);
+  if (sends_in_turn_) job.sender = this;
+  leaving_ = &job;
   simulation().move(job, follow(job, job.link == Job::unpicked ? pick_link(job) : job.link));
+  leaving_ = nullptr;
 }
 
 bool Station::can_be_blocked(std::size_t job_class) const {
@@ -182,14 +203,18 @@ bool Station::can_be_blocked(std::size_t job_class) const {
 }
 
 void Station::hold(Job& job) {
+  SIMCHECK_ASSERT(!job.holds_server && job.origin == this);
   job.holds_server = true;
+  --freed_servers_;
   ++held_;
   occupy(job.origin_class, 1);
   meter(job.origin_class).blocked.add(now(), 1);
 }
 
 void Station::let_go(Job& job) {
+  SIMCHECK_ASSERT(job.holds_server && held_ > 0);
   job.holds_server = false;
+  ++freed_servers_;
   --held_;
   occupy(job.origin_class, -1);
   meter(job.origin_class).blocked.add(now(), -1);
@@ -197,9 +222,14 @@ void Station::let_go(Job& job) {
 }
 
 void Station::settle() {
+  while (Job* job = sends_in_turn_ ? next_held_up() : nullptr) {
+    meter(job->job_class).add_visit(now() - job->arrived);
+    send_on(*job);
+  }
   if (power_) powerless_ = power_->powerless();
   discipline_->dispatch();
-  if (!blocked_.empty()) admit_blocked_jobs();
+  if (waiting_outside_ > 0) admit_blocked_jobs();
+  freed_servers_ = 0;
   if (power_) {
     power_->settle_with(free_servers(), occupancy_ - held_ - in_service_);
     powerless_ = power_->powerless();
@@ -254,4 +284,4 @@ bool Station::leads_to_full_station(std::size_t job_class, std::size_t link) con
          !static_cast<Station&>(simulation().element(out.node)).has_room(out.job_class);
 }
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::engine

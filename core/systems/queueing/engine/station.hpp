@@ -7,11 +7,11 @@
 #include <simcheck/core/systems/queueing/engine/discipline.hpp>
 #include <simcheck/core/systems/queueing/engine/element.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::engine {
 
 class Breakdowns;
 class Power;
-class Roster;
+class SignalTargets;
 
 /// A queue or a delay. It admits jobs, keeps count and sends them on; its discipline serves them.
 class Station : public Element {
@@ -24,15 +24,20 @@ class Station : public Element {
   void connect() override;
   void start() override;
   Element* receive(Job& job) override;
-  void readmit(Job& job) override { offer(job); }
+  void readmit(Job& job) override;
   void on_timer(Timer& timer) override;
   void settle() override;
 
   /// Jobs that take up a place: waiting, in service, or finished and blocked.
   [[nodiscard]] std::size_t occupancy() const override { return occupancy_; }
+  [[nodiscard]] std::size_t jobs_for_routing() const override {
+    return follows_jmt_ ? occupancy_ - held_ : occupancy_;
+  }
+
+  /// JMT counts a blocked job at the station that it waits for, and not where it holds a server.
   [[nodiscard]] virtual bool has_room(std::size_t job_class) const {
-    return occupancy_ < node().capacity &&
-           classes_[job_class].occupancy < classes_[job_class].capacity;
+    const std::size_t taken = follows_jmt_ ? occupancy_ - held_ + waiting_outside_ : occupancy_;
+    return taken < node().capacity && classes_[job_class].occupancy < classes_[job_class].capacity;
   }
 
   /// A job that was blocked has moved on, and frees its server.
@@ -72,6 +77,10 @@ class Station : public Element {
   virtual void begin_service(Job& job);
   void suspend_service(Job& job);
 
+  /// `never` for a class that does not renege.
+  double draw_patience(const Job& job);
+  void renege(Job& job);
+
   void set_busy(std::size_t job_class, double servers) {
     meter(job_class).busy.set(now(), servers);
   }
@@ -106,17 +115,22 @@ class Station : public Element {
   };
 
   // Admission, in admission.cpp.
+  bool pass_regions_first(Job& job);
+  void balk_or_offer(Job& job);
   bool balks(const Job& job);
   void offer(Job& job);
   void turn_away(Job& job);
-  void block(Job& job, bool keeps_server);
+  void block(Job& job, bool holds_back);
   void send_to_orbit(Job& job);
   void admit_blocked_jobs();
+  [[nodiscard]] bool may_admit_blocked(std::size_t job_class) const;
+  void start_patience(Job& job);
   void strike(Job& signal);
   void lose(Job& job, std::uint64_t Counts::* count, Happening how);
 
   void complete(Job& job);
   void send_on(Job& job);
+  [[nodiscard]] bool returns_before_dispatch(const Job& job) const;
   void hold(Job& job);
   [[nodiscard]] bool can_be_blocked(std::size_t job_class) const;
   [[nodiscard]] bool leads_to_full_station(std::size_t job_class, std::size_t link) const;
@@ -129,6 +143,11 @@ class Station : public Element {
   std::size_t in_service_ = 0;
   std::size_t held_ = 0;
   std::size_t powerless_ = 0;
+  std::size_t waiting_outside_ = 0;   // Jobs in `blocked_`.
+  std::ptrdiff_t freed_servers_ = 0;  // Since the station last settled.
+  const Job* leaving_ = nullptr;      // The job that is being sent on.
+  bool follows_jmt_;
+  bool sends_in_turn_;  // It is a delay that a blocked job holds up.
   bool varies_speed_;
   Timer completion_;
   std::unique_ptr<Discipline> discipline_;
@@ -137,7 +156,7 @@ class Station : public Element {
   std::vector<Station*> watchers_;         // Stations that stand still while this is full.
   std::unique_ptr<Power> power_;
   std::unique_ptr<Breakdowns> breakdowns_;
-  std::unique_ptr<Roster> roster_;
+  std::unique_ptr<SignalTargets> signal_targets_;
 };
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::engine

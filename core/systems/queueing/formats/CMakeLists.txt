@@ -1,4 +1,4 @@
 find_package(pugixml REQUIRED)
 simcheck_library(queueing_formats PUBLIC simcheck::queueing_network
-  PRIVATE simcheck::codec nlohmann_json::nlohmann_json pugixml::pugixml)
+  PRIVATE simcheck::codec  pugixml::pugixml)
 simcheck_optimise_lightly(simcheck_queueing_formats)

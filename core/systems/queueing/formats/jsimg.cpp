@@ -3,7 +3,7 @@
 #include <simcheck/core/systems/queueing/formats/jsimg_context.hpp>
 #include <simcheck/core/systems/queueing/network/layout.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::formats {
 namespace {
 
 double jsimg_bound(const Xml& constraint, const char* attribute) {
@@ -17,6 +17,12 @@ class JsimgReader : JsimgContext {
 
   Network read(const Xml& sim) {
     network.name = sim.name();
+    network.conventions = Conventions::jmt;
+    if (sim.has("maxSimulated") && sim.number("maxSimulated") > 0) {
+      warn(sim,
+           "the limit \"maxSimulated\" has no effect here; a run to a given time is asked for "
+           "apart from the file");
+    }
     const std::vector<Xml> class_elements = sim.children("userClass");
     const std::vector<Xml> node_elements = sim.children("node");
     sim.blame([&] { require_size_within_limits(node_elements.size(), class_elements.size()); });
@@ -36,19 +42,26 @@ class JsimgReader : JsimgContext {
       } else if (tag == "preload") {
         read_preload(element);
       } else if (tag == "parametric") {
-        refuse_sweep(element);
+        note_sweep(element);
       } else if (tag != "userClass" && tag != "node" && tag != "connection" && tag != "measure") {
         element.refuse_feature("the element " + excerpt(tag));
       }
     }
     keep_closed_jobs_from_sinks();
-    settle_doubts();
+    const Layout layout(network);
+    raise_deferred_errors(layout);
+    warn_of_settings(layout, warnings);
+    network.warnings = warnings.lines();
     return std::move(network);
   }
 
-  static void refuse_sweep(const Xml& sweep) {
-    if (sweep.flag("enabled"))
-      sweep.refuse_feature("a what-if analysis (a parametric sweep; switch it off in JMT)");
+  void note_sweep(const Xml& sweep) {
+    if (!sweep.flag("enabled")) return;
+    std::string kind = "what-if analysis";
+    for (const Xml& field : sweep.children("field")) {
+      if (field.name() == "Type") kind += " of " + excerpt(field.attribute("value"));
+    }
+    warn(sweep, fmt::format("the {} is not run; these are the results of its base model", kind));
   }
 
  private:
@@ -63,6 +76,9 @@ class JsimgReader : JsimgContext {
     // In JMT the larger number goes first.
     if (element.has("priority"))
       job_class.priority = -element.to_integer(element.number("priority"));
+    if (element.has("softDeadline") && element.number("softDeadline") > 0) {
+      warn(element, "the soft deadline has no effect, since lateness is not measured");
+    }
     const std::string_view type = element.attribute("type");
     const auto kind =
         choose<ClassKind>(type, {{"open", ClassKind::open}, {"closed", ClassKind::closed}});
@@ -148,16 +164,15 @@ class JsimgReader : JsimgContext {
     }
   }
 
-  void settle_doubts() const {
-    if (doubts.empty()) return;
-    const Layout layout(network);
-    for (const Doubt& doubt : doubts) {
-      const unsigned comes = doubt.on_leaving ? layout.leaves(doubt.node, doubt.job_class)
-                                              : layout.arrives(doubt.node, doubt.job_class);
+  void raise_deferred_errors(const Layout& layout) const {
+    for (const DeferredError& deferred : deferred_errors) {
+      const unsigned comes = deferred.on_leaving
+                                 ? layout.leaves(deferred.node, deferred.job_class)
+                                 : layout.arrives(deferred.node, deferred.job_class);
       if (comes == 0) continue;
-      throw InputError(fmt::format("{} (class {})", doubt.error.cause(),
-                                   excerpt(network.classes[doubt.job_class].name)),
-                       doubt.error.line());
+      throw InputError(fmt::format("{} (class {})", deferred.error.cause(),
+                                   excerpt(network.classes[deferred.job_class].name)),
+                       deferred.error.line());
     }
   }
 };
@@ -171,13 +186,14 @@ Network read_jsimg(std::string_view text, const TraceLoader& load) {
   if (!sim)
     root.fail(fmt::format("expected a JMT simulation model, but {} holds no \"sim\"",
                           excerpt(root.tag())));
+  JsimgReader reader(load);
   for (const Xml& child : root.children()) {
     for (const Xml& sweep :
          child.tag() == "parametric" ? std::vector{child} : child.children("parametric")) {
-      JsimgReader::refuse_sweep(sweep);
+      if (root.tag() != "sim") reader.note_sweep(sweep);
     }
   }
-  return JsimgReader(load).read(*sim);
+  return reader.read(*sim);
 }
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::formats

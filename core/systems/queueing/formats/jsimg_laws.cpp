@@ -1,6 +1,6 @@
 #include <simcheck/core/systems/queueing/formats/jsimg_context.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::formats {
 namespace {
 
 /// JMT passes parameters to a constructor by position, whatever their names.
@@ -40,6 +40,7 @@ Law read_jsimg_distribution(const Xml& holder, LawStore& store) {
        {"Weibull", [](P p) { return law::weibull(p[1], p[0]); }},
        {"Pareto", [](P p) { return law::pareto(p[0], p[1]); }},
        {"Lognormal", [](P p) { return law::lognormal(p[0], p[1]); }},
+       {"Normal", [](P p) { return law::truncated_normal(p[0], p[1]); }},
        {"MMPP2Distr", [](P p) { return law::mmpp2(p[0], p[1], p[2], p[3]); }},
        {"MAPDistr", [](P p) { return law::map(p.matrix(0), p.matrix(1)); }},
        {"PhaseTypeDistr", [](P p) { return law::phase_type(p.matrix(0).front(), p.matrix(1)); }}});
@@ -57,4 +58,4 @@ Law read_jsimg_law(const Xml& strategy, LawStore& store) {
   strategy.refuse_type();
 }
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::formats

@@ -6,7 +6,7 @@
 #include <simcheck/core/systems/queueing/formats/jsimg_context.hpp>
 #include <simcheck/core/systems/queueing/network/layout.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::formats {
 namespace {
 
 class JsimgNodeReader {
@@ -80,8 +80,13 @@ class JsimgNodeReader {
   }
 
   /// Soft deadlines are only measured, and a quantum belongs to a discipline that is refused.
-  static void check_setting(const Xml& child) {
+  void check_setting(const Xml& child) {
     const std::string_view tag = child.tag();
+    for (const Xml& deadline :
+         tag == "classSoftDeadlines" ? child.children() : std::vector<Xml>()) {
+      if (real_from(deadline.text()) > 0)
+        context_.warn(deadline, "the soft deadline has no effect, since lateness is not measured");
+    }
     if (tag != "section" && tag != "classSoftDeadlines" && tag != "quantumSize" &&
         tag != "quantumSwitchoverTime") {
       child.refuse_feature("the element " + excerpt(tag));
@@ -100,7 +105,7 @@ class JsimgNodeReader {
         read(node_.visits[job_class], entry);
       } catch (const InputError& error) {
         if (node_.kind == NodeKind::source && !on_leaving) throw;
-        context_.doubts.push_back({index_, job_class, on_leaving, error});
+        context_.deferred_errors.push_back({index_, job_class, on_leaving, error});
       }
     }
   }
@@ -143,11 +148,17 @@ class JsimgNodeReader {
     } else if (name == "serviceWeights") {
       const bool weighted =
           node_.scheduling != Scheduling::ps && node_.scheduling != Scheduling::psprio;
-      for_each_class(parameter, [weighted](Visit& visit, const Xml& entry) {
+      for_each_class(parameter, [&](Visit& visit, const Xml& entry) {
+        if (!weighted && entry.number() != 1)
+          context_.warn(entry, "the weight has no effect under plain PS");
         visit.weight = weighted ? entry.number() : 1;
       });
     } else if (name == "maxRunning") {
-      running_ = parameter.limit();
+      running_ = parameter.number() < 1 ? unlimited : parameter.limit();
+      if (!shares_ && running_ < node_.servers)
+        parameter.refuse_feature("a limit on running jobs below the number of servers");
+    } else if (name == "PreemptiveStrategy") {
+      preemption_ = parameter;
     } else if (!read_power(parameter)) {
       check_plain_servers(parameter);
     }
@@ -171,8 +182,10 @@ class JsimgNodeReader {
       for_each_class(parameter.part(0), [](Visit& /*visit*/, const Xml& entry) {
         if (!entry.flag()) entry.refuse_feature("a server that is incompatible with a class");
       });
-    } else if (name != "serverNames" && name != "serversPerServerType" &&
-               name != "schedulingPolicy") {
+    } else if (name == "serversPerServerType") {
+      if (parameter.part(0).count() != node_.servers)
+        parameter.refuse_feature("a type of server whose number is not the station's");
+    } else if (name != "serverNames" && name != "schedulingPolicy") {
       refuse_parameter(parameter);
     }
   }
@@ -202,10 +215,14 @@ class JsimgNodeReader {
     }
   }
 
-  void read_drop_rule(Visit& visit, const Xml& entry) const {
+  void read_drop_rule(Visit& visit, const Xml& entry) {
     using enum WhenFull;
     // JMT's rule is the destination's alone, so one that cannot apply must not reach downstream.
-    if (node_.capacity == unlimited) return;
+    if (node_.capacity == unlimited) {
+      if (entry.value() == "BAS blocking")
+        context_.warn(entry, "the blocking rule has no effect, since the node has no capacity");
+      return;
+    }
     const auto rule = choose<WhenFull>(entry.value(), {{"drop", drop},
                                                        {"BAS blocking", block_after_service},
                                                        {"waiting queue", wait_outside},
@@ -236,6 +253,15 @@ class JsimgNodeReader {
                                                              {"LCFSPIStrategyPriority", lcfspiprio},
                                                              {"SRPTStrategy", srpt},
                                                              {"SRPTStrategyPriority", srptprio}});
+    // The server is told the same order again, so that it can pick its victim.
+    for (const Xml& entry : preemption_ ? preemption_->parts() : std::vector<Xml>()) {
+      if (entry.type() != parameter.part(0).type())
+        entry.refuse_feature("a server whose order differs from its queue's");
+    }
+    if (order == fcfspr || order == fcfspi)
+      context_.warn(parameter,
+                    "JMT's FCFS-PR ignores priorities unless it is the priority form, so no job is "
+                    "ever preempted");
     if (!shares_ && node_.scheduling != polling) {
       node_.scheduling = order;
       return;
@@ -270,25 +296,21 @@ class JsimgNodeReader {
     if (entry.type() != "Balking") entry.refuse_type();
     if (entry.parts().size() > 1 && entry.part(1).flag())
       entry.refuse_feature("balking by priority");
-    if (shares_ || node_.kind != NodeKind::queue)
-      entry.refuse_feature("JMT's balking at a station where nobody waits");
-    // Each range lasts until the next, and counts only the jobs that wait.
+
+    // Each range lasts until the next.
     for (const Xml& range : entry.part(0).part(0).parts()) {
-      const std::size_t waiting = range.part(0).count();
-      visit.balking.push_back({.least = waiting == 0 ? 0 : waiting + node_.servers,
-                               .probability = range.parts().back().number()});
+      visit.balking.push_back(
+          {.least = range.part(0).count(), .probability = range.parts().back().number()});
     }
     std::ranges::sort(visit.balking, std::greater(), &Balking::least);
   }
 
   void link_all() {
-    for (Visit& visit : node_.visits) link_all(visit);
-  }
-
-  void link_all(Visit& visit) {
-    visit.links.clear();
-    for (const std::size_t target : context_.connections[index_])
-      visit.links.push_back({target, class_of(visit)});
+    for (Visit& visit : node_.visits) {
+      visit.links.clear();
+      for (const std::size_t target : context_.connections[index_])
+        visit.links.push_back({target, class_of(visit)});
+    }
   }
 
   [[nodiscard]] std::size_t class_of(const Visit& visit) const {
@@ -298,40 +320,11 @@ class JsimgNodeReader {
   void read_of_router(const Xml& parameter) {
     if (parameter.type() != "RoutingStrategy") refuse_parameter(parameter);
     for_each_class(
-        parameter, [this](Visit& visit, const Xml& entry) { read_routing(visit, entry); }, true);
-  }
-
-  void read_routing(Visit& visit, const Xml& strategy) {
-    using enum Routing;
-    if (strategy.type() == "DisabledRoutingStrategy") return;
-    link_all(visit);
-    visit.routing = random;
-    const auto routing =
-        choose<Routing>(strategy.type(), {{"RandomStrategy", random},
-                                          {"RoundRobinStrategy", round_robin},
-                                          {"ShortestQueueLengthRoutingStrategy", shortest_queue},
-                                          {"PowerOfKRoutingStrategy", shortest_of_sample},
-                                          {"EmpiricalStrategy", probabilities},
-                                          {"WeightedRoundRobinStrategy", weighted_round_robin}});
-    if (!routing) strategy.refuse_feature("routing by " + excerpt(strategy.type()));
-    if (routing == shortest_of_sample) {
-      visit.sample = strategy.part(0).count();
-      if (strategy.parts().size() > 1 && strategy.part(1).flag())
-        strategy.refuse_feature("power of k with memory");
-    }
-    if (routing == probabilities || routing == weighted_round_robin) {
-      const std::vector<std::size_t>& connected = context_.connections[index_];
-      visit.links.clear();
-      for (const Xml& entry : strategy.part(0).parts()) {
-        const std::size_t target = entry.index_in(context_.nodes, entry.part(0).value());
-        const double weight = entry.part(1).number();
-        if (weight != 0 && std::ranges::find(connected, target) == connected.end()) {
-          entry.fail(fmt::format("there is no connection to {}", excerpt(entry.part(0).value())));
-        }
-        visit.links.push_back({target, class_of(visit), weight});
-      }
-    }
-    visit.routing = *routing;
+        parameter,
+        [this](Visit& visit, const Xml& entry) {
+          read_jsimg_routing(entry, index_, class_of(visit), context_);
+        },
+        true);
   }
 
   void read_of_class_switch(const Xml& parameter) {
@@ -346,6 +339,8 @@ class JsimgNodeReader {
   // Every column is written, and the folder is the user's to choose.
   void read_of_logger(const Xml& parameter) {
     if (parameter.name() == "logfileName") node_.file = parameter.value();
+    if (parameter.name() == "logfilePath" || parameter.type() == "Boolean")
+      context_.warn(parameter, "a logger's folder and choice of columns have no effect here");
   }
 
   void read_of_fork(const Xml& parameter) {
@@ -359,43 +354,23 @@ class JsimgNodeReader {
     } else if (name != "ForkStrategy") {
       refuse_parameter(parameter);
     } else if (!simple_fork_) {
-      for_each_class(parameter,
-                     [this](Visit& visit, const Xml& entry) { read_branches(visit, entry); });
+      node_.tasks_per_link = 1;
+      for_each_class(parameter, [this](Visit& visit, const Xml& entry) {
+        read_jsimg_fork(entry, class_of(visit), visit, context_);
+      });
     }
-  }
-
-  /// An advanced fork will do if nothing in it is left to chance.
-  void read_branches(Visit& visit, const Xml& strategy) {
-    if (strategy.type() != "ProbabilitiesFork") strategy.refuse_type();
-    node_.tasks_per_link = 1;
-    std::vector<Link> links;
-    for (const Xml& branch : strategy.part(0).parts()) {
-      const double probability = branch.part(0).part(1).number();
-      if (probability == 0) continue;
-      std::vector<Xml> counts = branch.part(1).parts();
-      std::erase_if(counts, [](const Xml& count) { return count.part(1).number() == 0; });
-      if (probability != 1 || counts.size() != 1)
-        branch.refuse_feature("a fork with random branches or numbers of tasks");
-      const std::size_t tasks = counts.front().part(0).count();
-      if (tasks > max_nodes - links.size())
-        branch.fail(fmt::format("more than the limit of {} tasks", max_nodes));
-      const std::size_t target = branch.index_in(context_.nodes, branch.part(0).part(0).value());
-      links.insert(links.end(), tasks, {target, class_of(visit)});
-    }
-    visit.links = std::move(links);
   }
 
   void read_of_join(const Xml& parameter) {
     if (parameter.type() != "JoinStrategy") refuse_parameter(parameter);
-    std::optional<std::size_t> quorum;
-    for_each_class(parameter, [&](Visit& /*visit*/, const Xml& entry) {
-      if (entry.type() != "NormalJoin" && entry.type() != "PartialJoin") entry.refuse_type();
-      const std::size_t needed = entry.type() == "NormalJoin" ? unlimited : entry.part(0).limit();
-      if (quorum.value_or(needed) != needed)
-        entry.refuse_feature("a quorum that differs between classes");
-      quorum = needed;
-    });
-    node_.quorum = quorum.value_or(unlimited);
+    // The strategy is that of the class which was forked, and which leaves here.
+    for_each_class(
+        parameter,
+        [](Visit& visit, const Xml& entry) {
+          if (entry.type() != "NormalJoin" && entry.type() != "PartialJoin") entry.refuse_type();
+          if (entry.type() == "PartialJoin") visit.quorum = entry.part(0).limit();
+        },
+        true);
   }
 
   std::size_t index_;
@@ -404,6 +379,7 @@ class JsimgNodeReader {
   bool shares_ = false;
   std::size_t running_ = unlimited;
   bool simple_fork_ = true;
+  std::optional<Xml> preemption_;
 };
 
 }  // namespace
@@ -412,4 +388,4 @@ void read_jsimg_node(const Xml& element, std::size_t index, JsimgContext& contex
   JsimgNodeReader(index, context).read(element);
 }
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::formats

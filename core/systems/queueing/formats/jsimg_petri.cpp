@@ -3,7 +3,7 @@
 #include <simcheck/core/systems/queueing/formats/jsimg_context.hpp>
 #include <simcheck/core/systems/queueing/network/layout.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::formats {
 namespace {
 
 std::vector<Arc> jsimg_arcs(const Xml& matrix, const JsimgContext& context) {
@@ -76,4 +76,4 @@ void read_jsimg_modes(const Xml& section, Node& transition, JsimgContext& contex
   }
 }
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::formats

@@ -3,40 +3,40 @@
 
 #include <simcheck/core/systems/queueing/formats/json.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::formats {
 
-using Kind = Value::Kind;
+using Kind = JsonValue::Kind;
 
-Json Json::child(const Value& value) const {
-  if (value_->kind == Kind::list)
-    return {value, *uses_, fmt::format("{}[{}]", path_, &value - value_->items.data())};
+Json Json::child(const JsonValue& value) const {
+  if (value_->kind == Kind::array)
+    return {value, *notes_, fmt::format("{}[{}]", path_, &value - value_->items.data())};
   constexpr std::size_t longest_bare = 32;
   const bool bare = value.key.size() <= longest_bare &&
                     std::ranges::all_of(value.key, simcheck::detail::fields::is_bare);
-  return {value, *uses_,
+  return {value, *notes_,
           fmt::format("{}{}{}", path_, path_.empty() ? "" : ".",
                       bare ? value.key : excerpt(value.key))};
 }
 
 // MATLAB writes an empty object as an empty array.
 void Json::require_object() const {
-  const bool empty_list = value_->kind == Kind::list && value_->items.empty();
+  const bool empty_list = value_->kind == Kind::array && value_->items.empty();
   if (value_->kind != Kind::object && !empty_list) expected("an object");
 }
 
 std::optional<Json> Json::find(std::string_view key, std::string_view alias) const {
   require_object();
-  const auto member = std::ranges::find(value_->items, key, &Value::key);
-  if (member == value_->items.end() || member->kind == Kind::nil)
+  const auto member = std::ranges::find(value_->items, key, &JsonValue::key);
+  if (member == value_->items.end() || member->kind == Kind::null)
     return alias.empty() ? std::nullopt : find(alias);
-  (*uses_)[&*member] = Use::read;
+  notes_->uses[&*member] = Use::read;
   if (!alias.empty()) ignore({alias});
   return child(*member);
 }
 
 Json Json::get(std::string_view key, std::string_view alias) const {
   if (std::optional<Json> member = find(key, alias)) return *member;
-  for (const Value& member : value_->items) {
+  for (const JsonValue& member : value_->items) {
     if (member.key == key || !simcheck::detail::fields::equal_ignoring_case(member.key, key))
       continue;
     child(member).fail(fmt::format("letter case matters in keys; write {}", excerpt(key)));
@@ -47,9 +47,9 @@ Json Json::get(std::string_view key, std::string_view alias) const {
 std::vector<Json> Json::members() const {
   require_object();
   std::vector<Json> found;
-  for (const Value& member : value_->items) {
-    (*uses_)[&member] = Use::read;
-    if (member.kind != Kind::nil) found.push_back(child(member));
+  for (const JsonValue& member : value_->items) {
+    notes_->uses[&member] = Use::read;
+    if (member.kind != Kind::null) found.push_back(child(member));
   }
   return found;
 }
@@ -60,10 +60,10 @@ std::vector<Json> Json::members(std::string_view key, std::string_view alias) co
 }
 
 std::vector<Json> Json::items() const {
-  if (value_->kind != Kind::list) return {*this};
+  if (value_->kind != Kind::array) return {*this};
   std::vector<Json> found;
   found.reserve(value_->items.size());
-  for (const Value& item : value_->items) found.push_back(child(item));
+  for (const JsonValue& item : value_->items) found.push_back(child(item));
   return found;
 }
 
@@ -73,7 +73,7 @@ std::vector<Json> Json::items(std::string_view key) const {
 }
 
 const std::string& Json::text() const {
-  if (value_->kind != Kind::atom) expected("a string");
+  if (!value_->is_scalar()) expected("a string");
   return value_->text;
 }
 
@@ -89,7 +89,7 @@ bool Json::flag() const {
 }
 
 double Json::number() const {
-  if (value_->kind == Kind::list && value_->items.size() == 1) return items().front().number();
+  if (value_->kind == Kind::array && value_->items.size() == 1) return items().front().number();
   const std::optional<double> value = real_from(value_->text);
   if (!value) expected("a number");
   return *value >= 1e308 ? never : *value;
@@ -116,7 +116,7 @@ std::size_t Json::limit() const {
 
 std::vector<double> Json::numbers() const {
   const std::vector<Json> all = items();
-  if (all.size() == 1 && all.front().value_->kind == Kind::list) return all.front().numbers();
+  if (all.size() == 1 && all.front().value_->kind == Kind::array) return all.front().numbers();
   std::vector<double> values;
   values.reserve(all.size());
   for (const Json& item : all) values.push_back(item.number());
@@ -130,7 +130,7 @@ std::vector<std::size_t> Json::counts() const {
 }
 
 Matrix Json::matrix() const {
-  if (value_->items.empty() || value_->items.front().kind != Kind::list) return {numbers()};
+  if (value_->items.empty() || value_->items.front().kind != Kind::array) return {numbers()};
   Matrix rows;
   for (const Json& row : items()) rows.push_back(row.numbers());
   return rows;
@@ -143,18 +143,31 @@ std::vector<Matrix> Json::matrices() const {
 }
 
 void Json::ignore(std::initializer_list<std::string_view> keys) const {
-  for (const Value& member : value_->items) {
-    if (std::ranges::count(keys, member.key) > 0) (*uses_)[&member] = Use::ignored;
+  for (const JsonValue& member : value_->items) {
+    if (std::ranges::count(keys, member.key) > 0) notes_->uses[&member] = Use::ignored;
   }
 }
 
+void Json::warn_of_no_effect(std::initializer_list<std::string_view> keys) const {
+  for (const JsonValue& member : value_->items) {
+    const bool is_empty = !member.is_scalar() && member.items.empty();
+    if (std::ranges::count(keys, member.key) == 0 || is_empty) continue;
+    child(member).warn(fmt::format("the setting {} has no effect here", excerpt(member.key)));
+  }
+  ignore(keys);
+}
+
+void Json::warn(std::string_view what) const {
+  notes_->warnings.add(fmt::format("line {}, {}", line(), path_), what);
+}
+
 void Json::refuse_unread() const {
-  for (const Value& item : value_->items) {
-    const auto use = uses_->find(&item);
-    if (value_->kind == Kind::object && use == uses_->end() && item.kind != Kind::nil) {
+  for (const JsonValue& item : value_->items) {
+    const auto use = notes_->uses.find(&item);
+    if (value_->kind == Kind::object && use == notes_->uses.end() && item.kind != Kind::null) {
       child(item).fail(fmt::format("the key {} is not implemented here", excerpt(item.key)));
     }
-    const bool ignored = use != uses_->end() && use->second == Use::ignored;
+    const bool ignored = use != notes_->uses.end() && use->second == Use::ignored;
     if (!ignored && !item.items.empty()) child(item).refuse_unread();
   }
 }
@@ -162,15 +175,15 @@ void Json::refuse_unread() const {
 void Json::refuse_value() const { fail(fmt::format("{} is not implemented", excerpt(text()))); }
 
 void Json::expected(std::string_view what) const {
-  const char* const other = value_->kind == Kind::nil    ? "null"
-                            : value_->kind == Kind::list ? "an array"
-                                                         : "an object";
+  const char* const other = value_->kind == Kind::null    ? "null"
+                            : value_->kind == Kind::array ? "an array"
+                                                          : "an object";
   fail(fmt::format("expected {}, found {}", what,
-                   value_->kind == Kind::atom ? excerpt(value_->text) : other));
+                   value_->is_scalar() ? excerpt(value_->text) : other));
 }
 
 void Json::fail(std::string_view cause) const {
   throw InputError(fmt::format("{}{}{}", path_, path_.empty() ? "" : ": ", cause), line());
 }
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::formats

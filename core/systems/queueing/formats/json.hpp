@@ -6,13 +6,12 @@
 #include <unordered_map>
 #include <vector>
 
-#include <simcheck/core/kernel/fields/value.hpp>
+#include <simcheck/core/codec/json.hpp>
 #include <simcheck/core/systems/queueing/formats/reading.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::formats {
 
-/// Keeps the order of keys and the line of each value. Every scalar but null becomes an atom.
-Value parse_json(std::string_view text);
+using simcheck::detail::codec::JsonValue;
 
 /// A value in a JSON document, which knows its place there. It notes the keys that are read, so
 /// that whatever a reader does not know is refused and never passed over. Each function throws
@@ -20,10 +19,15 @@ Value parse_json(std::string_view text);
 class Json {
  public:
   enum class Use : std::uint8_t { read, ignored };
-  using Uses = std::unordered_map<const Value*, Use>;
 
-  Json(const Value& value, Uses& uses, std::string path = {})
-      : value_(&value), uses_(&uses), path_(std::move(path)) {}
+  /// What the reader has made of a document so far.
+  struct Notes {
+    std::unordered_map<const JsonValue*, Use> uses;
+    Warnings warnings;
+  };
+
+  Json(const JsonValue& value, Notes& notes, std::string path = {})
+      : value_(&value), notes_(&notes), path_(std::move(path)) {}
 
   [[nodiscard]] const std::string& key() const { return value_->key; }
   [[nodiscard]] std::size_t line() const { return value_->line; }
@@ -39,6 +43,7 @@ class Json {
   [[nodiscard]] std::vector<Json> items() const;
   [[nodiscard]] std::vector<Json> items(std::string_view key) const;
 
+  [[nodiscard]] bool is_object() const { return value_->kind == JsonValue::Kind::object; }
   [[nodiscard]] const std::string& text() const;
   [[nodiscard]] bool is(std::string_view word) const;
   [[nodiscard]] bool flag() const;
@@ -70,7 +75,12 @@ class Json {
     }
   }
 
+  /// For keys that only repeat what is said elsewhere.
   void ignore(std::initializer_list<std::string_view> keys) const;
+
+  /// For settings that mean something to LINE, and nothing here.
+  void warn_of_no_effect(std::initializer_list<std::string_view> keys) const;
+  void warn(std::string_view what) const;
 
   /// Refuses the first key under this value that was neither read nor ignored.
   void refuse_unread() const;
@@ -78,13 +88,13 @@ class Json {
   [[noreturn]] void fail(std::string_view cause) const;
 
  private:
-  [[nodiscard]] Json child(const Value& value) const;
+  [[nodiscard]] Json child(const JsonValue& value) const;
   void require_object() const;
   [[noreturn]] void expected(std::string_view what) const;
 
-  const Value* value_;
-  Uses* uses_;
+  const JsonValue* value_;
+  Notes* notes_;
   std::string path_;
 };
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::formats

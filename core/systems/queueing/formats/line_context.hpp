@@ -2,7 +2,7 @@
 
 #include <simcheck/core/systems/queueing/formats/line_laws.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::formats {
 
 /// What the parts of the reader of LINE's JSON share.
 struct LineContext {
@@ -33,10 +33,13 @@ struct LineContext {
   std::vector<Law> patience;  // By class, for the stations that give none of their own.
 };
 
+/// A class's capacity at a station, or a region's, of which LINE takes 0 for no limit.
+std::size_t line_capacity(const Json& limit);
+
 /// Fills in a node whose name and kind are known.
 void read_line_node(const Json& object, Node& node, LineContext& context);
 
 /// The distribution of a `patience`, beside which `impatienceType` may stand.
 Law read_line_patience(const Json& object, std::string_view key, LineContext& context);
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::formats

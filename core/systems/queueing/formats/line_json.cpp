@@ -3,7 +3,7 @@
 #include <simcheck/core/systems/queueing/formats/line_context.hpp>
 #include <simcheck/core/systems/queueing/network/layout.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::formats {
 namespace {
 
 NodeKind line_node_kind(const Json& type) {
@@ -36,7 +36,7 @@ class LineReader : LineContext {
   Network read(const Json& model) {
     if (const auto type = model.find("type"); type && !type->is("Network")) type->refuse_value();
     if (const auto name = model.find("name")) network.name = name->text();
-    model.ignore({"rewards", "logPath"});
+    model.warn_of_no_effect({"rewards", "logPath"});
     const std::vector<Json> class_objects = model.get("classes").items();
     const std::vector<Json> node_objects = model.get("nodes").items();
     model.blame([&] { require_size_within_limits(node_objects.size(), class_objects.size()); });
@@ -76,7 +76,7 @@ class LineReader : LineContext {
     if (const auto priority = object.find("priority")) job_class.priority = priority->integer();
     if (const auto deadline = object.find("deadline")) job_class.deadline = deadline->number();
     patience.push_back(read_line_patience(object, "patience", *this));
-    object.ignore({"isReferenceClass"});
+    object.warn_of_no_effect({"isReferenceClass"});
     if (job_class.kind == closed) {
       job_class.population = object.get("population").count();
       job_class.reference = node_in(object.get("refNode"));
@@ -115,7 +115,8 @@ class LineReader : LineContext {
     for (std::size_t comma = key.find(','); comma != std::string_view::npos && ++commas < 64;
          comma = key.find(',', comma + 1)) {
       const std::string_view from = key.substr(0, comma);
-      const std::string_view to = key.substr(comma + 1);
+      std::string_view to = key.substr(comma + 1);
+      if (!classes.contains(to)) to.remove_prefix(std::min(to.find_first_not_of(' '), to.size()));
       if (!classes.contains(from) || !classes.contains(to)) continue;
       return {classes.index_of(from), classes.index_of(to)};
     }
@@ -128,6 +129,14 @@ class LineReader : LineContext {
     return {class_for(block), class_for(block)};
   }
 
+  /// LINE may write a cache's own switch to its hit or miss class as a link to itself.
+  [[nodiscard]] bool is_switch_of_cache(std::size_t from, std::size_t from_class, std::size_t to,
+                                        std::size_t to_class) const {
+    const Visit& visit = network.nodes[from].visits[from_class];
+    return from == to && from_class != to_class &&
+           (visit.hit_class == to_class || visit.miss_class == to_class);
+  }
+
   void read_matrix(const Json& routing) {
     if (const auto type = routing.find("type"); type && !type->is("matrix")) type->refuse_value();
     for (const Json& block : routing.get("matrix").members()) {
@@ -136,6 +145,7 @@ class LineReader : LineContext {
         Visit& visit = network.at(node_for(row), from_class);
         for (const Json& cell : row.members()) {
           if (cell.number() < 0) cell.fail("a probability cannot be negative");
+          if (is_switch_of_cache(node_for(row), from_class, node_for(cell), to_class)) continue;
           visit.links.push_back({node_for(cell), to_class, cell.number()});
         }
       }
@@ -168,14 +178,19 @@ class LineReader : LineContext {
       }
     });
     for_each_visit(model, "routingWeights", [this](Visit& visit, const Json& weights) {
-      if (visit.routing != weighted_round_robin) weights.fail("weights need the strategy WRROBIN");
+      if (visit.routing != weighted_round_robin) {
+        weights.warn("weights make the strategy WRROBIN, as they do in LINE");
+        visit.routing = weighted_round_robin;
+      }
       std::map<std::size_t, double> by_node;
       for (const Json& weight : weights.members())
         by_node[node_for(weight)] = static_cast<double>(weight.count());
-      for (Link& link : visit.links) link.weight *= by_node[link.node];
+      for (Link& link : visit.links) link.weight = link.weight > 0 ? by_node[link.node] : 0;
     });
     for_each_visit(model, "routingParams", [](Visit& visit, const Json& parameters) {
       visit.sample = parameters.get("d", "k").count();
+      if (visit.routing != shortest_of_sample)
+        parameters.warn("the sample size has no effect without the strategy SQ");
     });
   }
 
@@ -200,7 +215,7 @@ class LineReader : LineContext {
                   .line = object.line()};
     if (const auto name = object.find("name")) region.name = name->text();
     RegionLimits limits(network.classes.size());
-    if (const auto jobs = object.find("globalMaxJobs")) region.max_jobs = jobs->limit();
+    if (const auto jobs = object.find("globalMaxJobs")) region.max_jobs = line_capacity(*jobs);
     if (const auto memory = object.find("globalMaxMemory"))
       limits.total_memory = line_bound(*memory);
     for (const Json& limit : object.members("classMaxJobs"))
@@ -208,7 +223,11 @@ class LineReader : LineContext {
     for (const Json& limit : object.members("classMaxMemory"))
       limits.memory[class_for(limit)] = line_bound(limit);
     std::map<std::size_t, double> sizes;
-    for (const Json& station : object.get("stations").items()) {
+    const std::optional<Json> older_form =
+        object.find("stations") ? std::nullopt : object.find("nodes");
+    for (const Json& name : older_form ? older_form->items() : std::vector<Json>())
+      region.nodes.push_back(node_in(name));
+    for (const Json& station : older_form ? std::vector<Json>() : object.get("stations").items()) {
       region.nodes.push_back(node_in(station.get("node")));
       for (const Json& limit : station.members("classCap")) {
         double& tightest = limits.jobs[class_for(limit)];
@@ -251,9 +270,10 @@ class LineReader : LineContext {
 }  // namespace
 
 Network read_line_json(std::string_view text, const TraceLoader& load) {
-  const Value document = parse_json(text);
-  Json::Uses uses;
-  const Json envelope(document, uses);
+  const JsonValue document =
+      simcheck::detail::codec::parse_json(text, {max_nesting, max_file_values});
+  Json::Notes notes;
+  const Json envelope(document, notes);
   if (const auto format = envelope.find("format"); format && !format->is("line-model"))
     format->refuse_value();
   if (const auto version = envelope.find("version"); version && real_from(version->text()) != 1)
@@ -263,7 +283,9 @@ Network read_line_json(std::string_view text, const TraceLoader& load) {
   envelope.ignore({"$schema"});
   Network network = LineReader(load).read(envelope.get("model"));
   envelope.refuse_unread();
+  warn_of_settings(Layout(network), notes.warnings);
+  network.warnings = notes.warnings.lines();
   return network;
 }
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::formats

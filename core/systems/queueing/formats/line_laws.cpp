@@ -1,7 +1,9 @@
+#include <cmath>
+
 #include <simcheck/core/systems/queueing/formats/line_laws.hpp>
 #include <simcheck/core/systems/queueing/network/distribution.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::formats {
 namespace {
 
 /// The object that holds a law's parameters. A call's arguments may be evaluated in any order, so
@@ -100,6 +102,18 @@ LineLaw line_law_of(const Json& type) {
   });
 }
 
+/// Two moments leave one parameter free, and LINE gives the faster phase a probability of 0.99.
+Law fitted_hyperexponential(double mean, double scv) {
+  constexpr double fast = 0.99;
+  constexpr double slow = 1 - fast;
+  const double spread = std::sqrt((scv - 1) / 2);
+  const double shorter = mean * (1 - (spread * std::sqrt(slow / fast)));
+  if (!(shorter > 0))
+    refuse("LINE's fit of a HyperExp law needs an SCV from 1 to below 199, not {}", scv);
+  const double longer = mean * (1 + (spread * std::sqrt(fast / slow)));
+  return law::hyperexponential({fast, slow}, {1 / shorter, 1 / longer});
+}
+
 Law fitted(const Json& type, const Json& fit) {
   const Json method = fit.get("method");
   const auto fits = [&](std::string_view how, std::string_view what) {
@@ -115,17 +129,28 @@ Law fitted(const Json& type, const Json& fit) {
   };
   if (fits("fitMean", "Exp")) return law::exponential(1 / mean());
   if (fits("fitMean", "Det")) return law::deterministic(fit.get("mean").number());
+  if (fits("fitMean", "Erlang")) return erlang(fit.find("order") ? fit.get("order").count() : 1);
   if (fits("fitMeanAndOrder", "Erlang")) return erlang(fit.get("order").count());
   if (fits("fitMeanAndSCV", "Erlang")) {
     const double scv = fit.get("scv").number();
     if (scv < 1e-6 || scv > 1) refuse("an Erlang law has an SCV from 0.000001 to 1, not {}", scv);
-    return erlang(static_cast<std::size_t>(std::ceil((1 / scv) - 1e-9)));
+    const double phases = std::ceil((1 / scv) - 1e-9);
+    if (phases * scv > 1.01)
+      fit.warn(fmt::format("no Erlang law has this SCV, so it gets {} phases", phases));
+    return erlang(static_cast<std::size_t>(phases));
   }
   if (fits("fitMeanAndSCV", "HyperExp")) {
+    return fitted_hyperexponential(mean(), fit.get("scv").number());
+  }
+  if (fits("fitMeanAndSCV", "Gamma")) {
     const double scv = fit.get("scv").number();
-    if (scv < 1) refuse("a HyperExp law has an SCV of at least 1, not {}", scv);
-    const double p = (1 + std::sqrt((scv - 1) / (scv + 1))) / 2;
-    return law::hyperexponential({p, 1 - p}, {2 * p / mean(), 2 * (1 - p) / mean()});
+    require_positive("the SCV", scv);
+    return law::gamma(1 / scv, mean() * scv);
+  }
+  if (fits("fitMeanAndSCV", "Lognormal")) {
+    const double scv = fit.get("scv").number();
+    require_not_negative("the SCV", scv);
+    return law::lognormal(std::log(mean()) - (std::log1p(scv) / 2), std::sqrt(std::log1p(scv)));
   }
   method.fail(
       fmt::format("{} is not implemented for {}", excerpt(method.text()), excerpt(type.text())));
@@ -155,4 +180,4 @@ Law read_line_law(const Json& distribution, LawStore& store) {
   });
 }
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::formats

@@ -2,7 +2,7 @@
 #include <simcheck/core/systems/queueing/formats/line_context.hpp>
 #include <simcheck/core/systems/queueing/network/layout.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::formats {
 namespace {
 
 Scheduling line_scheduling(const Json& name) {
@@ -39,7 +39,7 @@ class LineNodeReader {
     if (node_.kind == NodeKind::place) {
       read_place();
     } else {
-      object_.ignore({"initialState"});  // LINE's own encoding of where it starts.
+      object_.warn_of_no_effect({"initialState"});  // It is in LINE's own encoding.
     }
   }
 
@@ -56,7 +56,14 @@ class LineNodeReader {
 
   /// LINE writes these for nodes that serve nobody too. They are harmless if they limit nothing.
   void read_defaults_of_stations() {
-    object_.ignore({"servers", "dropRule"});
+    if (const auto servers = object_.find("servers");
+        servers && servers->limit() > 1 && servers->limit() != unlimited) {
+      servers->warn("the number of servers has no effect at this kind of node");
+    }
+    for (const Json& rule : object_.members("dropRule")) {
+      if (!rule.is("drop") && !rule.is("waitingQueue"))
+        rule.warn("the rule has no effect at this kind of node");
+    }
     if (node_.kind != NodeKind::place) object_.ignore({"scheduling"});
     std::vector<Json> capacities = object_.members("classCap");
     if (const auto buffer = object_.find("buffer")) capacities.push_back(*buffer);
@@ -86,7 +93,12 @@ class LineNodeReader {
     if (node_.kind == NodeKind::delay && scheduling && node_.scheduling != Scheduling::inf) {
       scheduling->fail("a Delay's scheduling is INF");
     }
-    if (const auto servers = object_.find("servers")) node_.servers = servers->limit();
+    if (const auto servers = object_.find("servers")) {
+      node_.servers = servers->limit();
+      const bool has_all = node_.kind == NodeKind::delay || node_.scheduling == Scheduling::inf;
+      if (has_all && node_.servers > 1 && node_.servers != unlimited)
+        servers->warn("the number of servers has no effect under INF");
+    }
     // With a server for each job nobody waits, in whatever order.
     if (node_.servers == unlimited && node_.scheduling != Scheduling::polling &&
         node_.scheduling != Scheduling::pas && node_.scheduling != Scheduling::lps) {
@@ -111,12 +123,19 @@ class LineNodeReader {
     for (const Json& member : object_.members("schedParams")) {
       Visit& visit = visit_for(member);
       if (weighted) visit.weight = member.number();
+      if (!weighted && order != lps && member.number() != 0 && member.number() != 1) {
+        member.warn(fmt::format("the parameter has no effect under {}", name_of(order)));
+      }
       if (order != lps || member.count() == 0) continue;
       if (limit.value_or(member.count()) != member.count())
         member.fail("LPS has one limit for all classes");
       limit = member.count();
     }
-    if (order == lps && !limit) object_.fail("LPS needs its limit in \"schedParams\"");
+    if (order == lps && !limit) {
+      object_.fail(
+          "LPS needs its limit on the jobs that share, which LINE leaves out of its files; add it "
+          "for any class, as in \"schedParams\": {\"Class1\": 4}");
+    }
     node_.limit = limit.value_or(1);
   }
 
@@ -132,7 +151,7 @@ class LineNodeReader {
     if (node_.polling == limited) {
       read_count("pollingPar", node_.limit);
     } else {
-      object_.ignore({"pollingPar"});
+      object_.warn_of_no_effect({"pollingPar"});
     }
   }
 
@@ -177,7 +196,7 @@ class LineNodeReader {
   void read_admission() {
     if (const auto buffer = object_.find("buffer")) node_.capacity = buffer->limit();
     for (const Json& member : object_.members("classCap"))
-      visit_for(member).capacity = member.limit();
+      visit_for(member).capacity = line_capacity(member);
     for (const Json& member : object_.members("dropRule")) {
       using enum WhenFull;
       // At a station, as opposed to a region, LINE's `waitingQueue` is the absence of a rule.
@@ -232,7 +251,7 @@ class LineNodeReader {
     }
     if (const auto mix = dependence("classDependence", "classDependent")) {
       node_.class_dependence = table_of(mix->get("scaling"), mix->find("cutoffs"));
-      mix->ignore({"peak"});
+      mix->warn_of_no_effect({"peak"});
     }
   }
 
@@ -245,7 +264,18 @@ class LineNodeReader {
   }
 
   void read_class_switch() {
-    for (const Json& row : object_.members("classSwitchMatrix", "csMatrix")) {
+    const std::optional<Json> matrix = object_.find("classSwitchMatrix", "csMatrix");
+    if (!matrix || matrix->items().empty()) return;
+    if (!matrix->is_object()) {
+      const Matrix rows = matrix->matrix();
+      for (std::size_t r = 0; r < node_.visits.size(); ++r) {
+        if (rows.size() != node_.visits.size() || rows[r].size() != rows.size())
+          matrix->fail("expected a row and a column for each class");
+        node_.visits[r].switches = rows[r];
+      }
+      return;
+    }
+    for (const Json& row : matrix->members()) {
       for (const Json& cell : row.members()) {
         std::vector<double>& switches = visit_for(row).switches;
         switches.resize(node_.visits.size());
@@ -257,14 +287,14 @@ class LineNodeReader {
   // Every column is written, and the folder is the user's to choose.
   void read_logger() {
     if (const auto file = object_.find("fileName")) node_.file = file->text();
-    object_.ignore({"filePath", "startTime", "loggerName", "timestamp", "jobID", "jobClass",
-                    "timeSameClass", "timeAnyClass"});
+    object_.warn_of_no_effect({"filePath", "startTime", "loggerName", "timestamp", "jobID",
+                               "jobClass", "timeSameClass", "timeAnyClass"});
   }
 
   void read_join() {
     node_.fork = context_.node_in(object_.get("forkNode"));
     const std::optional<Json> strategy = object_.find("joinStrategy");
-    if (strategy && strategy->choice<bool>({{"STD", false}, {"PARTIAL", true}})) {
+    if (strategy && strategy->choice<bool>({{"STD", false}, {"PARTIAL", true}, {"QUORUM", true}})) {
       node_.quorum = object_.get("joinQuorum").limit();
     } else if (const auto quorum = object_.find("joinQuorum"); quorum && quorum->number() > 0) {
       if (strategy) quorum->fail("a quorum needs the strategy PARTIAL");
@@ -273,9 +303,17 @@ class LineNodeReader {
   }
 
   void read_cache() {
-    if (const auto nested = object_.find("cache"))
+    if (const auto nested = object_.find("cache")) {
       read_cache(*nested, "items", "capacity", "replacement");
+      nested->warn_of_no_effect({"initialState"});
+    }
+    read_cache(object_, "items", "capacity", "replacement");
     read_cache(object_, "numItems", "itemLevelCap", "replacementStrategy");
+    if (!has_replacement_) {
+      object_.warn(
+          "no replacement strategy is given, so it is RR as for LINE's C++ reader; its Python "
+          "reader takes LRU");
+    }
   }
 
   void read_cache(const Json& cache, std::string_view items, std::string_view lists,
@@ -284,6 +322,7 @@ class LineNodeReader {
     if (const auto value = cache.find(items)) node_.items = value->count();
     if (const auto value = cache.find(lists)) node_.lists = value->counts();
     if (const auto value = cache.find(strategy)) {
+      has_replacement_ = true;
       node_.replacement =
           value->choice<Replacement>({{"RR", rr}, {"FIFO", fifo}, {"SFIFO", sfifo}, {"LRU", lru}});
     }
@@ -343,9 +382,16 @@ class LineNodeReader {
   const Json& object_;
   Node& node_;
   LineContext& context_;
+  bool has_replacement_ = false;
 };
 
 }  // namespace
+
+std::size_t line_capacity(const Json& limit) {
+  if (limit.number() != 0) return limit.limit();
+  limit.warn("a limit of 0 is no limit, as in LINE");
+  return unlimited;
+}
 
 Law read_line_patience(const Json& object, std::string_view key, LineContext& context) {
   const std::optional<Json> type = object.find("impatienceType");
@@ -359,4 +405,4 @@ void read_line_node(const Json& object, Node& node, LineContext& context) {
   object.refuse_unread();
 }
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::formats

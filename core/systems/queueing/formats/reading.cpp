@@ -5,7 +5,7 @@
 #include <simcheck/core/systems/queueing/network/distribution.hpp>
 
 namespace simcheck::queueing {
-namespace detail {
+namespace detail::formats {
 namespace {
 
 constexpr std::string_view blanks = " \t\r\n";
@@ -66,6 +66,21 @@ std::size_t Names::index_of(std::string_view name) const {
   return found->second;
 }
 
+void Warnings::add(const std::string& place, std::string_view what) {
+  const auto [entry, is_new] = positions_.try_emplace(std::string(what), entries_.size());
+  if (is_new) entries_.push_back({fmt::format("{}: {}", place, what)});
+  ++entries_[entry->second].places;
+}
+
+std::vector<std::string> Warnings::lines() const {
+  std::vector<std::string> all;
+  all.reserve(entries_.size());
+  for (const auto& [first, places] : entries_) {
+    all.push_back(places == 1 ? first : fmt::format("{} (and in {} more)", first, places - 1));
+  }
+  return all;
+}
+
 Law LawStore::admit(Law law) {
   constexpr std::size_t most = 4 * max_table;
   numbers_ += law ? law->facts.numbers_kept : 0;
@@ -96,10 +111,11 @@ void RegionLimits::add_to(Region& region) const {
   }
 }
 
-}  // namespace detail
+}  // namespace detail::formats
 
 Network read_network(const std::string& path) {
   using namespace detail;
+  using namespace detail::formats;
   const std::string text = simcheck::detail::codec::read_file(path, max_model_bytes);
   const TraceLoader load = [&path](const std::string& name) {
     const std::string file =

@@ -7,10 +7,11 @@
 #include <vector>
 
 #include <simcheck/core/systems/queueing/formats/read.hpp>
+#include <simcheck/core/systems/queueing/network/layout.hpp>
 #include <simcheck/core/systems/queueing/network/refuse.hpp>
 
 // What the two readers share.
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::formats {
 
 /// A word of a format and what it stands for.
 template <class T>
@@ -49,6 +50,26 @@ class Names {
   std::map<std::string, std::size_t, std::less<>> indices_;
 };
 
+/// What a reader has to say of a file that it accepts. Each text is told once, at its first place.
+class Warnings {
+ public:
+  void add(const std::string& place, std::string_view what);
+  [[nodiscard]] std::vector<std::string> lines() const;
+
+ private:
+  struct Entry {
+    std::string first;
+    std::size_t places = 0;
+  };
+
+  std::vector<Entry> entries_;
+  std::map<std::string, std::size_t> positions_;
+};
+
+/// Warns of settings that can have no effect where they stand, and of features that the file's own
+/// simulator treats in a way that this one does not follow.
+void warn_of_settings(const Layout& layout, Warnings& warnings);
+
 /// Reads each trace once, and bounds the memory that the laws of one file take.
 class LawStore {
  public:
@@ -76,4 +97,4 @@ struct RegionLimits {
   double total_memory = never;
 };
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::formats

@@ -3,7 +3,7 @@
 
 #include <simcheck/core/systems/queueing/formats/xml.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::formats {
 namespace {
 
 /// Finds the first node that lies too deep.
@@ -131,17 +131,26 @@ bool Xml::to_flag(std::string_view text) const {
   return *truth;
 }
 
-void Xml::fail(std::string_view cause) const {
+std::string Xml::owner() const {
   for (pugi::xml_node above = node_; !above.empty(); above = above.parent()) {
-    if (std::string_view(above.name()) != "node") continue;
-    throw InputError(fmt::format("node {}: {}", excerpt(above.attribute("name").value()), cause),
-                     line());
+    if (std::string_view(above.name()) == "node")
+      return "node " + excerpt(above.attribute("name").value());
   }
-  throw InputError(std::string(cause), line());
+  return {};
+}
+
+std::string Xml::place() const {
+  const std::string node = owner();
+  return fmt::format("line {}{}{}", line(), node.empty() ? "" : ", ", node);
+}
+
+void Xml::fail(std::string_view cause) const {
+  const std::string node = owner();
+  throw InputError(fmt::format("{}{}{}", node, node.empty() ? "" : ": ", cause), line());
 }
 
 void Xml::refuse_feature(std::string_view feature) const {
   fail(fmt::format("{} is not implemented", feature));
 }
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::formats

@@ -9,7 +9,7 @@
 
 #include <simcheck/core/systems/queueing/formats/reading.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::formats {
 
 class XmlDocument;
 
@@ -53,6 +53,7 @@ class Xml {
   /// Each part with the class before it. Without classes, the parts are in the order of classes.
   [[nodiscard]] std::vector<std::pair<std::size_t, Xml>> by_class(const Names& classes) const;
 
+  [[nodiscard]] std::string_view text() const { return node_.child_value(); }
   [[nodiscard]] std::string_view value() const;
   [[nodiscard]] bool is_null() const;
   [[nodiscard]] double number() const { return to_number(value()); }
@@ -76,6 +77,9 @@ class Xml {
     return blame([&] { return names.index_of(wanted); });
   }
 
+  /// Its line, and the node that it belongs to, if any.
+  [[nodiscard]] std::string place() const;
+
   /// Names the node that the element belongs to, if any.
   [[noreturn]] void fail(std::string_view cause) const;
   [[noreturn]] void refuse_feature(std::string_view feature) const;
@@ -86,6 +90,8 @@ class Xml {
   [[nodiscard]] std::size_t to_count(double number) const;
   [[nodiscard]] std::size_t to_limit(double number) const;
   [[nodiscard]] bool to_flag(std::string_view text) const;
+
+  [[nodiscard]] std::string owner() const;
 
   pugi::xml_node node_;
   const XmlDocument* document_;
@@ -104,4 +110,4 @@ class XmlDocument {
   std::vector<std::uint32_t> line_starts_;
 };
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::formats

@@ -31,14 +31,14 @@ void require_sum_of_one(std::string_view what, double sum) {
   }
 }
 
-Lottery lottery_of(const std::vector<double>& probabilities) {
-  Lottery lottery;
+WeightedChoice weighted_choice_of(const std::vector<double>& probabilities) {
+  WeightedChoice choice;
   for (const double probability : probabilities) {
     require_probability("a probability", probability);
-    lottery.add(probability);
+    choice.add(probability);
   }
-  require_sum_of_one("the probabilities", lottery.total());
-  return lottery;
+  require_sum_of_one("the probabilities", choice.total());
+  return choice;
 }
 
 }  // namespace detail

@@ -54,7 +54,7 @@ class Distribution {
 };
 
 /// Draws an index in proportion to weights.
-class Lottery {
+class WeightedChoice {
  public:
   void add(double weight) { sums_.push_back(total() + weight); }
   [[nodiscard]] double total() const { return sums_.empty() ? 0 : sums_.back(); }
@@ -78,6 +78,6 @@ void require_probability(std::string_view what, double value);
 void require_sum_of_one(std::string_view what, double sum);
 
 /// For probabilities, which must sum to 1.
-Lottery lottery_of(const std::vector<double>& probabilities);
+WeightedChoice weighted_choice_of(const std::vector<double>& probabilities);
 
 }  // namespace simcheck::queueing::detail

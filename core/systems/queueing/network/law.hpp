@@ -58,6 +58,8 @@ Law weibull(double shape, double scale);
 Law pareto(double shape, double minimum);
 /// The parameters are those of the logarithm.
 Law lognormal(double mu, double sigma);
+/// Given that the draw is positive, so its own mean is above `mean`.
+Law truncated_normal(double mean, double deviation);
 
 /// On 1, 2, and so on.
 Law geometric(double probability);

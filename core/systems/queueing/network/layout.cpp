@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include <simcheck/core/kernel/fields/names.hpp>
 #include <simcheck/core/systems/queueing/network/distribution.hpp>
@@ -38,6 +39,13 @@ bool preempts(Scheduling scheduling) {
 
 bool shares(Scheduling scheduling) {
   return scheduling >= Scheduling::fb && scheduling <= Scheduling::lps;
+}
+
+bool uses_priorities(Scheduling scheduling) {
+  using enum Scheduling;
+  constexpr std::array all = {hol,        lcfsprio,   fcfspr,   fcfspi, fcfsprprio, fcfspiprio,
+                              lcfsprprio, lcfspiprio, srptprio, psprio, dpsprio,    gpsprio};
+  return std::ranges::count(all, scheduling) > 0;
 }
 
 std::string name_of(Scheduling scheduling) {
@@ -106,6 +114,10 @@ void Layout::normalise() {
   std::vector<bool> placed(classes().size());
   for (Node& node : network_.nodes) {
     if (node.kind == NodeKind::delay) node.scheduling = Scheduling::inf;
+    // JMT's FCFSPR ignores priorities, so nothing ever preempts.
+    const bool lacks_prio =
+        node.scheduling == Scheduling::fcfspr || node.scheduling == Scheduling::fcfspi;
+    if (lacks_prio && follows_jmt()) node.scheduling = Scheduling::fcfs;
     if (node.scheduling == Scheduling::inf) node.servers = unlimited;
     if (node.kind == NodeKind::source) keep_one_marked_law(node);
     for (std::size_t r = 0; r < classes().size(); ++r) {
@@ -169,7 +181,10 @@ void Layout::leave(std::size_t node, std::size_t job_class, unsigned flags) {
   if ((known | flags) == known) return;
   known |= flags;
   for (const Link& link : nodes()[node].visits[job_class].links) {
-    arrive(link.node, link.job_class, flags);
+    // A closed job may be forked into tasks of an open class, since it goes on in its own.
+    const bool is_open_task =
+        nodes()[node].kind == NodeKind::fork && classes()[link.job_class].kind == ClassKind::open;
+    arrive(link.node, link.job_class, is_open_task ? unsigned{open} : flags);
   }
 }
 

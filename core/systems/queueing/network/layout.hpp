@@ -32,6 +32,9 @@ inline bool is_blocking(WhenFull rule) {
   return rule == WhenFull::block_after_service || rule == WhenFull::block_before_service;
 }
 
+/// Whether the strategy looks at the destinations, so that no fixed share goes down each link.
+inline bool depends_on_state(Routing routing) { return routing >= Routing::shortest_queue; }
+
 inline bool is_bounded(const Node& node, std::size_t job_class) {
   return node.capacity != unlimited || node.visits[job_class].capacity != unlimited;
 }
@@ -44,6 +47,7 @@ inline WhenFull rule_between(WhenFull origin, WhenFull destination) {
 
 bool preempts(Scheduling scheduling);
 bool shares(Scheduling scheduling);
+bool uses_priorities(Scheduling scheduling);
 
 /// As LINE spells it.
 std::string name_of(Scheduling scheduling);
@@ -92,6 +96,11 @@ class Layout {
   [[nodiscard]] bool picks_early(std::size_t node, std::size_t job_class) const;
 
   [[nodiscard]] bool has_blocking() const { return has_blocking_; }
+  [[nodiscard]] bool follows_jmt() const { return network_.conventions == Conventions::jmt; }
+
+  /// In JMT a source, a delay or a node that takes no time sends nothing more while a job that it
+  /// has sent is blocked.
+  [[nodiscard]] bool blocks_senders() const { return has_blocking_ && follows_jmt(); }
 
   /// A bit for each region that holds the node.
   [[nodiscard]] std::uint64_t regions_of(std::size_t node) const { return regions_of_[node]; }

@@ -38,12 +38,12 @@ class Chain {
   }
 
   [[nodiscard]] std::size_t size() const { return phases_.size(); }
-  [[nodiscard]] double rate(std::size_t phase) const { return phases_[phase].lottery.total(); }
+  [[nodiscard]] double rate(std::size_t phase) const { return phases_[phase].choice.total(); }
 
   /// Takes one transition, and says whether it was marked.
   bool step(Cursor& cursor) const {
     const Phase& phase = phases_[cursor.position];
-    const Move move = phase.moves[phase.lottery.draw(cursor.stream)];
+    const Move move = phase.moves[phase.choice.draw(cursor.stream)];
     cursor.position = move.to;
     if (move.mark != 0) cursor.mark = move.mark;
     return move.mark != 0;
@@ -55,14 +55,14 @@ class Chain {
     std::size_t mark;
   };
   struct Phase {
-    Lottery lottery;
+    WeightedChoice choice;
     std::vector<Move> moves;
   };
 
   void add(std::size_t from, Move move, double weight) {
     require_not_negative("a transition's rate or probability", weight);
     if (weight == 0) return;
-    phases_[from].lottery.add(weight);
+    phases_[from].choice.add(weight);
     phases_[from].moves.push_back(move);
   }
 
@@ -71,7 +71,7 @@ class Chain {
 
 class Walk final : public Distribution {
  public:
-  Walk(Facts known, Chain chain, Lottery start, bool discrete)
+  Walk(Facts known, Chain chain, WeightedChoice start, bool discrete)
       : Distribution(std::move(known)),
         chain_(std::move(chain)),
         start_(std::move(start)),
@@ -89,7 +89,7 @@ class Walk final : public Distribution {
 
  private:
   Chain chain_;
-  Lottery start_;
+  WeightedChoice start_;
   bool discrete_;
 };
 
@@ -104,7 +104,7 @@ Law stationary_walk(const Matrix& d0, const std::vector<Matrix>& marked, Distrib
   const std::optional<Vector> phases = stationary(plus(hidden, arrivals));
   if (!phases) refuse("the phases fall into groups that never reach each other");
 
-  Lottery start;
+  WeightedChoice start;
   for (const double rate : times(*phases, arrivals)) start.add(std::max(rate, 0.0));
   require_positive("the rate of arrivals", start.total());
   Distribution::Facts facts{.mean = 1 / start.total(), .whole = discrete, .marks = marks};
@@ -120,7 +120,7 @@ Law stationary_walk(const Matrix& d0, const std::vector<Matrix>& marked, Distrib
 /// The D1 of a phase-type law: on absorption, it starts afresh.
 Matrix restarts(const Vector& start, const Matrix& generator) {
   require_square("the generator", generator, start.size());
-  const double total = lottery_of(start).total();
+  const double total = weighted_choice_of(start).total();
   Matrix d1;
   for (const Vector& row : generator) {
     if (sum(row) > -sum_tolerance * row[d1.size()]) {
@@ -135,7 +135,7 @@ class VaryingWalk final : public Distribution {
  public:
   /// Without `starts`, the phase carries over, from the first.
   VaryingWalk(Facts known, Segments segments, std::vector<Chain> chains,
-              std::vector<Lottery> starts = {})
+              std::vector<WeightedChoice> starts = {})
       : Distribution(std::move(known)),
         segments_(std::move(segments)),
         chains_(std::move(chains)),
@@ -174,7 +174,7 @@ class VaryingWalk final : public Distribution {
  private:
   Segments segments_;
   std::vector<Chain> chains_;
-  std::vector<Lottery> starts_;
+  std::vector<WeightedChoice> starts_;
 };
 
 std::vector<Chain> chains_of(const Segments& segments, const std::vector<Matrix>& d0,
@@ -271,10 +271,10 @@ Law varying_phase_type(const Segments& segments, const Matrix& starts,
     refuse("{} starting vectors for {} generators", starts.size(), generators.size());
   }
   std::vector<Matrix> d1;
-  std::vector<Lottery> lotteries;
+  std::vector<WeightedChoice> lotteries;
   for (std::size_t i = 0; i < starts.size(); ++i) {
     d1.push_back(restarts(starts[i], generators[i]));
-    lotteries.push_back(lottery_of(starts[i]));
+    lotteries.push_back(weighted_choice_of(starts[i]));
   }
   return Law(std::make_shared<VaryingWalk>(Distribution::Facts{.tied_to_clock = true}, segments,
                                            chains_of(segments, generators, d1),

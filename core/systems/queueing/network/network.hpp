@@ -12,7 +12,9 @@
 #include <simcheck/core/systems/queueing/network/law.hpp>
 
 // The description of a queueing network: plain data, which a program or a reader fills in. Nodes
-// and classes refer to each other by index.
+// and classes refer to each other by index. A `Visit` says how one node treats one class, and holds
+// the laws of its times and the links by which it leaves. `Layout` checks a description and works
+// out where its jobs can go; the engine and the estimators see a network only through that.
 namespace simcheck::queueing {
 
 inline constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
@@ -35,7 +37,9 @@ enum class Scheduling : std::uint8_t {
 };
 
 enum class Routing : std::uint8_t {
-  probabilities, random, round_robin, weighted_round_robin, shortest_queue, shortest_of_sample
+  probabilities, random, round_robin, weighted_round_robin, shortest_queue, shortest_of_sample,
+  // The least mean so far for the job's class, among the empty destinations if there are any.
+  shortest_response_time, fastest_service
 };
 
 /// What becomes of a job that finds a station full. With `unset`, a blocking rule at the station
@@ -44,6 +48,10 @@ enum class WhenFull : std::uint8_t {
   unset, drop, block_after_service, block_before_service, wait_outside, retry
 };
 // clang-format on
+
+/// Whose meaning a network gives to the features on which LINE and JMT differ, such as the order of
+/// admission to a region. docs/queueing-files.md lists them.
+enum class Conventions : std::uint8_t { line, jmt };
 
 enum class Polling : std::uint8_t { exhaustive, gated, limited, decrementing };
 enum class Replacement : std::uint8_t { rr, fifo, sfifo, lru };
@@ -113,6 +121,9 @@ struct Visit {
   Law popularity;
   std::optional<std::size_t> hit_class;
   std::optional<std::size_t> miss_class;
+
+  // At a join: for jobs that were forked in this class, in place of the node's own.
+  std::optional<std::size_t> quorum;
 };
 
 /// Numbers that depend on how many jobs of each class are present.
@@ -200,6 +211,8 @@ struct Network {
   std::vector<JobClass> classes;
   std::vector<Node> nodes;
   std::vector<Region> regions;
+  Conventions conventions = Conventions::line;
+  std::vector<std::string> warnings;  // From the reader of its file. Results repeat them.
 
   // Each returns the index of what it added.
   std::size_t add_class(std::string class_name, ClassKind kind = ClassKind::open);

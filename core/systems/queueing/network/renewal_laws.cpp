@@ -1,5 +1,6 @@
 // Laws whose draws are independent, and traces.
 
+#include <numbers>
 #include <numeric>
 
 #include <simcheck/core/systems/queueing/network/distribution.hpp>
@@ -41,13 +42,13 @@ Facts facts_of(const std::vector<double>& values, double mean) {
 
 /// The weights need not sum to 1.
 Law tabulated(const std::vector<double>& weights, std::vector<double> values) {
-  Lottery lottery;
-  for (const double weight : weights) lottery.add(weight);
+  WeightedChoice choice;
+  for (const double weight : weights) choice.add(weight);
   const double moment = std::inner_product(weights.begin(), weights.end(), values.begin(), 0.0);
-  Facts facts = facts_of(values, moment / lottery.total());
+  Facts facts = facts_of(values, moment / choice.total());
   return drawn_by(std::move(facts),
-                  [lottery = std::move(lottery), values = std::move(values)](Cursor& cursor) {
-                    return values[lottery.draw(cursor.stream)];
+                  [choice = std::move(choice), values = std::move(values)](Cursor& cursor) {
+                    return values[choice.draw(cursor.stream)];
                   });
 }
 
@@ -123,10 +124,11 @@ Law hyperexponential(const std::vector<double>& probabilities, const std::vector
     require_positive("a rate", rates[i]);
     mean += probabilities[i] / rates[i];
   }
-  return drawn_by({.mean = mean}, [branches = lottery_of(probabilities), rates](Cursor& cursor) {
-    const double rate = rates[branches.draw(cursor.stream)];
-    return cursor.stream.exponential() / rate;
-  });
+  return drawn_by({.mean = mean},
+                  [branches = weighted_choice_of(probabilities), rates](Cursor& cursor) {
+                    const double rate = rates[branches.draw(cursor.stream)];
+                    return cursor.stream.exponential() / rate;
+                  });
 }
 
 Law gamma(double shape, double scale) {
@@ -161,6 +163,18 @@ Law lognormal(double mu, double sigma) {
   require_not_negative("sigma", sigma);
   return drawn_by({.mean = std::exp(mu + (sigma * sigma / 2))}, [mu, sigma](Cursor& cursor) {
     return std::exp(mu + (sigma * normal_quantile(cursor.stream.uniform())));
+  });
+}
+
+Law truncated_normal(double mean, double deviation) {
+  require_positive("the standard deviation", deviation);
+  const double z = mean / deviation;
+  // Further out, nearly all of the law is cut off, and the rest is lost in rounding.
+  if (!std::isfinite(z) || z < -6) refuse("a normal law of mean {} is never positive", mean);
+  const double kept = std::erfc(-z / std::numbers::sqrt2) / 2;
+  const double density = std::exp(-z * z / 2) / std::sqrt(2 * std::numbers::pi);
+  return drawn_by({.mean = mean + (deviation * density / kept)}, [=](Cursor& cursor) {
+    return std::max(0.0, mean - (deviation * normal_quantile(kept * cursor.stream.uniform())));
   });
 }
 
@@ -213,7 +227,7 @@ Law zipf(double exponent, std::size_t items) {
 }
 
 Law discrete(const std::vector<double>& probabilities, std::vector<double> values) {
-  lottery_of(probabilities);
+  weighted_choice_of(probabilities);
   if (values.empty()) values = counting_from(1, probabilities.size());
   if (values.size() != probabilities.size()) {
     refuse("{} probabilities for {} values", probabilities.size(), values.size());

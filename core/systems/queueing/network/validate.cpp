@@ -164,7 +164,11 @@ class Validator {
   }
 
   void check_join() const {
-    if (node().quorum == 0) refuse("the quorum must be at least 1");
+    bool needs_none = node().quorum == 0;
+    for (std::size_t r = 0; r < classes_.size(); ++r) {
+      needs_none = needs_none || (layout_.leaves(node_, r) != 0 && node().visits[r].quorum == 0U);
+    }
+    if (needs_none) refuse("the quorum must be at least 1");
     if (node().fork && layout_.nodes()[*node().fork].kind != NodeKind::fork) {
       refuse("{} is not a fork", excerpt(layout_.nodes()[*node().fork].name));
     }
@@ -241,7 +245,8 @@ class Validator {
       check_service();
       check_admission();
     }
-    if (kind == NodeKind::class_switch && !visit().switches.empty()) lottery_of(visit().switches);
+    if (kind == NodeKind::class_switch && !visit().switches.empty())
+      weighted_choice_of(visit().switches);
     if (kind == NodeKind::cache && visit().popularity) {
       const Distribution::Facts& facts = visit().popularity->facts;
       if (!facts.whole || facts.least < 1 || facts.most > static_cast<double>(node().items)) {

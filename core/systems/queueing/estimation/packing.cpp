@@ -1,10 +1,10 @@
 #include <cstring>
 #include <type_traits>
 
-#include <simcheck/core/systems/queueing/experiment.hpp>
+#include <simcheck/core/systems/queueing/estimation/experiment.hpp>
 #include <simcheck/core/systems/queueing/network/refuse.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::estimation {
 namespace {
 
 /// One walk serves both ways. `copy(address, size)` writes or reads bytes.
@@ -15,9 +15,9 @@ void transfer(const Copy& copy, T& object) {
     copy(&object, sizeof object);
   } else if constexpr (std::same_as<T, Results>) {
     auto& [ending, replications, completions, events, time, rows, periods, history, warnings,
-           deadlock] = object;
+           deadlock, totals, shortfall, suggested] = object;
     each(ending, replications, completions, events, time, rows, periods, history, warnings,
-         deadlock);
+         deadlock, totals, shortfall, suggested);
   } else if constexpr (std::same_as<T, Row>) {
     auto& [node, job_class, kind, metrics, counts, present, intervals] = object;
     each(node, job_class, kind, metrics, counts, present, intervals);
@@ -56,4 +56,4 @@ Results unpack(std::string_view& bytes) {
   return results;
 }
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::estimation

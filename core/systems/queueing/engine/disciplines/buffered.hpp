@@ -1,8 +1,8 @@
 #pragma once
 
-#include <simcheck/core/systems/queueing/engine/lanes.hpp>
+#include <simcheck/core/systems/queueing/engine/disciplines/service_groups.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::engine::disciplines {
 
 /// The disciplines that give each job in service a whole server, and keep the rest in one line.
 class Buffered : public Discipline {
@@ -17,12 +17,12 @@ class Buffered : public Discipline {
     bool latest_first = false;  // After it.
   };
 
-  Buffered(Station& station, Order order) : station_(station), lanes_(station), order_(order) {}
+  Buffered(Station& station, Order order) : station_(station), groups_(station), order_(order) {}
 
   void add(Job& job) override;
   void remove(Job& job) override;
   void dispatch() override;
-  Due plan() override { return lanes_.plan(); }
+  Due plan() override { return groups_.plan(); }
 
  protected:
   [[nodiscard]] Rank rank_of(const Job& job) const;
@@ -34,7 +34,7 @@ class Buffered : public Discipline {
   virtual bool make_way_for(const Job& /*newcomer*/) { return false; }
 
   Station& station_;
-  Lanes lanes_;
+  ServiceGroups groups_;
   JobHeap line_;
   Order order_;
 };
@@ -57,4 +57,4 @@ class Preemptive : public Buffered {
   bool restarts_;
 };
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::engine::disciplines

@@ -8,12 +8,12 @@
 #include <simcheck/core/systems/queueing/network/network.hpp>
 #include <simcheck/core/systems/queueing/network/stream.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::engine {
 
 /// The jobs at a station that signals can reach, whatever its discipline does with them.
-class Roster {
+class SignalTargets {
  public:
-  Roster(std::size_t classes, const Stream& stream) : classes_(classes), stream_(stream) {}
+  SignalTargets(std::size_t classes, const Stream& stream) : classes_(classes), stream_(stream) {}
 
   /// A job's state must not change between these two.
   void add(Job& job);
@@ -39,4 +39,4 @@ class Roster {
   Stream stream_;
 };
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::engine

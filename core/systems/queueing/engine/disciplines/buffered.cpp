@@ -1,18 +1,18 @@
 #include <set>
 
-#include <simcheck/core/systems/queueing/engine/buffered.hpp>
+#include <simcheck/core/systems/queueing/engine/disciplines/buffered.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::engine::disciplines {
 namespace {
 
 /// FCFS, SETF and INF. Jobs come in the order in which they go, so a list does for a line.
 class InOrder final : public Discipline {
  public:
-  explicit InOrder(Station& station) : station_(station), lanes_(station) {}
+  explicit InOrder(Station& station) : station_(station), groups_(station) {}
 
   void add(Job& job) override {
     if (station_.free_servers() > 0) {
-      lanes_.start(job);
+      groups_.start(job);
       return;
     }
     job.ahead = last_;
@@ -23,17 +23,17 @@ class InOrder final : public Discipline {
 
   void remove(Job& job) override {
     if (job.state == JobState::in_service) {
-      lanes_.remove(job);
+      groups_.remove(job);
     } else {
       unlink(job);
     }
   }
 
   void dispatch() override {
-    while (first_ != nullptr && station_.free_servers() > 0) lanes_.start(unlink(*first_));
+    while (first_ != nullptr && station_.free_servers() > 0) groups_.start(unlink(*first_));
   }
 
-  Due plan() override { return lanes_.plan(); }
+  Due plan() override { return groups_.plan(); }
 
  private:
   Job& unlink(Job& job) {
@@ -43,7 +43,7 @@ class InOrder final : public Discipline {
   }
 
   Station& station_;
-  Lanes lanes_;
+  ServiceGroups groups_;
   Job* first_ = nullptr;
   Job* last_ = nullptr;
 };
@@ -167,7 +167,7 @@ Buffered::Order order_of(Scheduling scheduling) {
 void Buffered::add(Job& job) {
   if (order_.key == Key::size || order_.key == Key::remaining) station_.draw_size(job);
   if (station_.free_servers() > 0 || make_way_for(job)) {
-    lanes_.start(job);
+    groups_.start(job);
   } else {
     line_.push(job, rank_of(job));
   }
@@ -175,14 +175,14 @@ void Buffered::add(Job& job) {
 
 void Buffered::remove(Job& job) {
   if (job.state == JobState::in_service) {
-    lanes_.remove(job);
+    groups_.remove(job);
   } else {
     line_.remove(job);
   }
 }
 
 void Buffered::dispatch() {
-  while (!line_.empty() && station_.free_servers() > 0) lanes_.start(take_next());
+  while (!line_.empty() && station_.free_servers() > 0) groups_.start(take_next());
 }
 
 Rank Buffered::rank_of(const Job& job) const {
@@ -200,7 +200,7 @@ Rank Buffered::rank_of(const Job& job) const {
       rank.key = job.deadline;
       break;
     case Key::remaining:
-      rank.key = job.state == JobState::in_service ? lanes_.remaining(job) : job.remaining;
+      rank.key = job.state == JobState::in_service ? groups_.remaining(job) : job.remaining;
       break;
     case Key::shadow:
       rank.key = job.shadow_finish;
@@ -216,7 +216,7 @@ bool Preemptive::make_way_for(const Job& newcomer) {
   if (!station_.all_switched_on()) return false;
   Job* victim = nullptr;
   Rank most;
-  lanes_.for_each_job([&](Job& job) {
+  groups_.for_each_job([&](Job& job) {
     const Rank rank = exposure(job, newcomer);
     if (victim != nullptr && rank < most) return;
     victim = &job;
@@ -224,9 +224,9 @@ bool Preemptive::make_way_for(const Job& newcomer) {
   });
   if (victim == nullptr || !displaces(newcomer, *victim)) return false;
 
-  victim->remaining = lanes_.remaining(*victim);
+  victim->remaining = groups_.remaining(*victim);
   if (restarts_) victim->size = Job::undrawn;
-  lanes_.remove(*victim);
+  groups_.remove(*victim);
   station_.suspend_service(*victim);
   line_.push(*victim, rank_of(*victim));
   return true;
@@ -262,4 +262,4 @@ std::unique_ptr<Discipline> make_buffered(Station& station) {
   return std::make_unique<Preemptive>(station, order_of(scheduling), restarts);
 }
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::engine::disciplines

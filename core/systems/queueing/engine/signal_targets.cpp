@@ -1,25 +1,25 @@
 #include <span>
 
-#include <simcheck/core/systems/queueing/engine/roster.hpp>
+#include <simcheck/core/systems/queueing/engine/signal_targets.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::engine {
 
-void Roster::add(Job& job) {
+void SignalTargets::add(Job& job) {
   Members& members = classes_[job.job_class];
-  job.roster_position = static_cast<std::uint32_t>(members.all.size());
+  job.target_position = static_cast<std::uint32_t>(members.all.size());
   members.all.push_back(&job);
   members.like(job).emplace(job.arrival, &job);
 }
 
-void Roster::remove(const Job& job) {
+void SignalTargets::remove(const Job& job) {
   Members& members = classes_[job.job_class];
-  members.all.back()->roster_position = job.roster_position;
-  members.all[job.roster_position] = members.all.back();
+  members.all.back()->target_position = job.target_position;
+  members.all[job.target_position] = members.all.back();
   members.all.pop_back();
   members.like(job).erase(job.arrival);
 }
 
-Job* Roster::pick(Removal policy, std::optional<std::size_t> target) {
+Job* SignalTargets::pick(Removal policy, std::optional<std::size_t> target) {
   const std::span exposed = target ? std::span(classes_).subspan(*target, 1) : std::span(classes_);
   if (policy == Removal::random) {
     std::size_t total = 0;
@@ -45,4 +45,4 @@ Job* Roster::pick(Removal policy, std::optional<std::size_t> target) {
   return nullptr;
 }
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::engine

@@ -5,7 +5,7 @@
 
 #include <simcheck/core/systems/queueing/engine/station.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::engine::disciplines {
 namespace {
 
 class Levelling final : public Discipline {
@@ -23,7 +23,7 @@ class Levelling final : public Discipline {
 
   void remove(Job& job) override {
     rest_all();
-    Group& group = groups_[job.lane];
+    Group& group = groups_[job.group];
     group.jobs.remove(job);
     if (--group.counts[job.job_class] == 0) group.counts.erase(job.job_class);
     if (group.jobs.empty()) {
@@ -76,7 +76,7 @@ class Levelling final : public Discipline {
   }
 
   static void put(Job& job, Group& group, Rank rank) {
-    job.lane = group.index;
+    job.group = group.index;
     group.jobs.push(job, rank);
     ++group.counts[job.job_class];
   }
@@ -171,4 +171,4 @@ std::unique_ptr<Discipline> make_levelling(Station& station) {
   return std::make_unique<Levelling>(station);
 }
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::engine::disciplines

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include <simcheck/core/systems/queueing/load.hpp>
+#include <simcheck/core/systems/queueing/estimation/load.hpp>
 #include <simcheck/core/systems/queueing/network/refuse.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::estimation {
 namespace {
 
 /// Whether a station serves every job that comes, once and at a fixed speed.
@@ -91,9 +91,7 @@ class Traffic {
     if (layout_.leaves(index, job_class) == 0) return;
     const Node& node = layout_.nodes()[index];
     const Visit& visit = node.visits[job_class];
-    const bool by_state =
-        visit.routing == Routing::shortest_queue || visit.routing == Routing::shortest_of_sample;
-    if (by_state && visit.links.size() > 1) return;
+    if (depends_on_state(visit.routing) && visit.links.size() > 1) return;
     const bool evenly = visit.routing == Routing::random || visit.routing == Routing::round_robin;
     double total = 0;
     for (const Link& link : visit.links) total += evenly ? 1 : link.weight;
@@ -129,4 +127,4 @@ std::vector<std::string> overload_warnings(const Layout& layout) {
   return warnings;
 }
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::estimation

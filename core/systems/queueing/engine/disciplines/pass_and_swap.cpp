@@ -2,7 +2,7 @@
 
 #include <simcheck/core/systems/queueing/engine/station.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::engine::disciplines {
 namespace {
 
 class PassAndSwap final : public Discipline {
@@ -59,7 +59,7 @@ class PassAndSwap final : public Discipline {
   Stream stream_;
   std::vector<std::vector<bool>> neighbours_;
   std::vector<Job*> line_;
-  Lottery positions_;
+  WeightedChoice positions_;
 };
 
 }  // namespace
@@ -68,4 +68,4 @@ std::unique_ptr<Discipline> make_pass_and_swap(Station& station) {
   return std::make_unique<PassAndSwap>(station);
 }
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::engine::disciplines

@@ -1,10 +1,10 @@
 #include <cerrno>
 #include <system_error>
 
-#include <simcheck/core/systems/queueing/log_book.hpp>
+#include <simcheck/core/systems/queueing/estimation/log_writer.hpp>
 #include <simcheck/core/systems/queueing/network/refuse.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::estimation {
 namespace {
 
 [[noreturn]] void refuse_log(const std::string& path) {
@@ -28,7 +28,7 @@ std::string csv_field(std::string_view text) {
   return field + '"';
 }
 
-LogBook::LogBook(const Layout& layout, const std::string& folder, const std::string& suffix)
+LogWriter::LogWriter(const Layout& layout, const std::string& folder, const std::string& suffix)
     : logs_(layout.nodes().size()) {
   for (std::size_t i = 0; i < logs_.size(); ++i) {
     const Node& node = layout.nodes()[i];
@@ -47,8 +47,9 @@ LogBook::LogBook(const Layout& layout, const std::string& folder, const std::str
   }
 }
 
-void LogBook::notice(Happening what, const Element& where, const Job* job) {
-  if (what != Happening::log) return;
+void LogWriter::notice(engine::Happening what, const engine::Element& where,
+                       const engine::Job* job) {
+  if (what != engine::Happening::log) return;
   Log& log = logs_[where.index()];
   const double now = where.now();
   const double same_class = now - std::exchange(log.last_of_class[job->job_class], now);
@@ -59,10 +60,10 @@ void LogBook::notice(Happening what, const Element& where, const Job* job) {
   if (std::fwrite(line.data(), 1, line.size(), log.file) != line.size()) finish();
 }
 
-void LogBook::finish() {
+void LogWriter::finish() {
   for (const auto& [path, file] : files_) {
     if (std::fflush(file.get()) != 0 || std::ferror(file.get()) != 0) refuse_log(path);
   }
 }
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::estimation

@@ -1,15 +1,15 @@
 // One server that visits a buffer for each class in turn.
 
-#include <simcheck/core/systems/queueing/engine/lanes.hpp>
+#include <simcheck/core/systems/queueing/engine/disciplines/service_groups.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::engine::disciplines {
 namespace {
 
 class PollingServer final : public Discipline {
  public:
   explicit PollingServer(Station& station)
       : station_(station),
-        lanes_(station),
+        groups_(station),
         buffers_(station.classes()),
         switchover_(station.timer_for(*this, EventKind::switchover)) {
     for (std::size_t r = 0; r < buffers_.size(); ++r) {
@@ -22,7 +22,7 @@ class PollingServer final : public Discipline {
 
   void remove(Job& job) override {
     if (job.state == JobState::in_service) {
-      lanes_.remove(job);
+      groups_.remove(job);
     } else {
       buffers_[job.job_class].jobs.remove(job);
     }
@@ -31,7 +31,7 @@ class PollingServer final : public Discipline {
   // The server moves here and not in `dispatch`, so that it finds all that one event has brought.
   Due plan() override {
     if (!switching_ && station_.free_servers() > 0) go_on();
-    return lanes_.plan();
+    return groups_.plan();
   }
 
   void on_timer(Timer& /*timer*/) override {
@@ -61,12 +61,15 @@ class PollingServer final : public Discipline {
       }
       if (!buffer.jobs.empty() && may_serve(buffer.jobs)) {
         ++stay_->served;
-        lanes_.start(buffer.jobs.pop());
+        groups_.start(buffer.jobs.pop());
         return;
       }
       stay_.reset();
       position_ = (position_ + 1) % buffers_.size();
-      const double length = buffer.switchovers ? station_.interval(buffer.switchovers) : 0;
+      // A class's switchover comes after its buffer in LINE, and before it in JMT.
+      const bool on_entering = station_.simulation().layout().follows_jmt();
+      Sampler& times = (on_entering ? buffers_[position_] : buffer).switchovers;
+      const double length = times ? station_.interval(times) : 0;
       if (length > 0) {
         switching_ = true;
         station_.simulation().schedule(switchover_, length);
@@ -90,7 +93,7 @@ class PollingServer final : public Discipline {
   }
 
   Station& station_;
-  Lanes lanes_;
+  ServiceGroups groups_;
   std::vector<Buffer> buffers_;
   std::size_t position_ = 0;
   std::optional<Stay> stay_;
@@ -104,4 +107,4 @@ std::unique_ptr<Discipline> make_polling(Station& station) {
   return std::make_unique<PollingServer>(station);
 }
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::engine::disciplines

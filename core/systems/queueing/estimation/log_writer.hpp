@@ -8,19 +8,20 @@
 
 #include <simcheck/core/systems/queueing/engine/element.hpp>
 
-namespace simcheck::queueing::detail {
+namespace simcheck::queueing::detail::estimation {
 
 /// Text as a field of CSV: quoted if need be, and with an apostrophe before anything that a
 /// spreadsheet would take for a formula.
 std::string csv_field(std::string_view text);
 
 /// Writes what the loggers of one replication see, as it happens, to files that it creates.
-class LogBook final : public Observer {
+class LogWriter final : public engine::Observer {
  public:
   /// `suffix` goes before each name's extension. Throws InputError if a file exists.
-  LogBook(const Layout& layout, const std::string& folder, const std::string& suffix);
+  LogWriter(const Layout& layout, const std::string& folder, const std::string& suffix);
 
-  void notice(Happening what, const Element& where, const Job* job) override;
+  void notice(engine::Happening what, const engine::Element& where,
+              const engine::Job* job) override;
 
   /// Throws InputError if anything could not be written.
   void finish();
@@ -40,4 +41,4 @@ class LogBook final : public Observer {
   std::vector<Log> logs_;                                            // By node.
 };
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::estimation

@@ -4,11 +4,17 @@
 #include <string>
 #include <string_view>
 
+#include <simcheck/core/systems/queueing/estimation/statistics.hpp>
 #include <simcheck/core/systems/queueing/network/layout.hpp>
-#include <simcheck/core/systems/queueing/statistics.hpp>
 
 // `simulate` in parts, so that replications can be shared out among machines.
-namespace simcheck::queueing::detail {
+//
+// An `Experiment` is a valid network with its options. Each replication runs a simulation, and
+// `Observations` notes its running totals at even steps of the budget. Every estimate is the growth
+// of one total over that of another after the warm-up, with an interval from batch means
+// (statistics.hpp). A `Merger` takes the replications in order, and adds the warnings about the
+// whole experiment.
+namespace simcheck::queueing::detail::estimation {
 
 inline constexpr std::size_t transient_intervals = 100;
 
@@ -45,6 +51,7 @@ class Merger {
  private:
   const Experiment* experiment_;
   std::size_t added_ = 0;
+  std::size_t too_short_ = 0;  // Of those.
   Results merged_;
   std::vector<Sample> samples_;  // One for each estimate.
 };
@@ -55,4 +62,4 @@ std::string pack(Results results);
 /// Takes what `pack` made off the front.
 Results unpack(std::string_view& bytes);
 
-}  // namespace simcheck::queueing::detail
+}  // namespace simcheck::queueing::detail::estimation
