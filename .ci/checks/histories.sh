@@ -7,7 +7,7 @@ source "$(dirname "$0")/../../tools/setup.sh"
 folder=${1:-$root/../shared/histories}
 if [[ ! -f $folder/verdicts.tsv ]]; then
   echo "histories: nothing to compare, as there is no $folder/verdicts.tsv"
-  exit 0
+  exit 77
 fi
 if [[ -z ${SIMCHECK:-} ]]; then build release simcheck; fi
 

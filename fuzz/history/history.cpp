@@ -7,8 +7,8 @@ namespace simcheck::detail::fuzz {
 namespace {
 
 /// What must be true of an order, whatever the specification.
-void check_order(const history::HistoryReport& report) {
-  const std::vector<history::Entry>& entries = report.file.entries;
+void check_order(const history::files::HistoryReport& report) {
+  const std::vector<history::files::Entry>& entries = report.file.entries;
   const Linearization& found = report.linearization;
   std::vector<std::size_t> invoked(entries.size());
   std::vector<std::size_t> returned(entries.size(), SIZE_MAX);
@@ -19,18 +19,19 @@ void check_order(const history::HistoryReport& report) {
   std::vector<bool> placed(entries.size());
   for (const OperationId id : found.order) {
     require(!placed[id], "no operation is placed twice");
-    require(entries[id].ending != history::Entry::Ending::refused,
+    require(entries[id].ending != history::files::Entry::Ending::refused,
             "no refused operation is placed");
     placed[id] = true;
   }
   if (found.culprit) {
-    require(entries[*found.culprit].ending == history::Entry::Ending::done, "the culprit was done");
+    require(entries[*found.culprit].ending == history::files::Entry::Ending::done,
+            "the culprit was done");
     for (const OperationId id : found.order) {
       require(invoked[id] < returned[*found.culprit], "the prefix comes before the culprit's end");
     }
   } else if (found.verdict == Linearization::Verdict::passed) {
     for (std::size_t id = 0; id < entries.size(); ++id) {
-      require(placed[id] || entries[id].ending != history::Entry::Ending::done,
+      require(placed[id] || entries[id].ending != history::files::Entry::Ending::done,
               "all that is done is placed");
     }
   }
@@ -39,15 +40,17 @@ void check_order(const history::HistoryReport& report) {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  using enum history::BuiltInSpec;
+  using enum history::files::BuiltInSpec;
   const std::string_view text = as_text(data, size);
-  if (!unless_refused([&] { return history::read_entries(text); })) return 0;
-  for (const history::BuiltInSpec spec : {cas_register, key_value, queue, set}) {
-    const auto report =
-        unless_refused([&] { return history::check_history(text, spec, {.steps = 20'000}); });
+  if (!unless_refused([&] { return history::files::read_entries(text); })) return 0;
+  for (const history::files::BuiltInSpec spec :
+       {cas_register, key_value, queue, set, lock, counter}) {
+    const auto report = unless_refused([&] {
+      return history::files::check_history(text, {.spec = spec, .budget = {.steps = 20'000}});
+    });
     if (!report) continue;
     check_order(*report);
-    const std::string shown = history::report_text(*report);
+    const std::string shown = history::files::report_text(*report);
     require(shown.find('\x1b') == std::string::npos, "no escape code reaches the terminal");
   }
   return 0;

@@ -9,6 +9,15 @@
 #include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/properties/history/semantics.hpp>
 
+// Checks that a history of concurrent operations is linearizable: that each can be given one moment
+// between its invocation and its return, such that a sequential specification explains them all.
+//
+// A `History` records operations, and `Linearizable` makes one a property of a model. A
+// specification (semantics.hpp, specs.hpp) is an ordinary class. `check` splits the history by key
+// and erases the types, which leaves `Call`s and a `Semantics` (problem.hpp). linearize.cpp shares
+// the budget among the keys, tries the sweeps that queues and sets allow, then a depth-first search
+// (search.hpp), and bisects a failure down to the first operation that cannot be placed. files/
+// reads the histories that Jepsen and Maelstrom write.
 namespace simcheck {
 namespace detail::history {
 

@@ -88,7 +88,7 @@ void expect_every_search_to_agree(const History<Spec>& history, bool linearizabl
     if (const auto call = call_of(history.operations()[id], id)) calls.push_back(*call);
   }
   TypedSemantics<Spec> semantics(history.initial(), history.operations());
-  for (const bool looks_ahead : {false, HasForesight<Spec>}) {
+  for (const bool looks_ahead : {false, HasLookahead<Spec>}) {
     EXPECT_EQ(find_order(calls, semantics, {{}, looks_ahead}).verdict,
               linearizable ? passed : failed);
     if (linearizable) {

@@ -64,7 +64,7 @@ struct KeyValue {
 }  // namespace spec
 
 template <class Key, class T>
-struct detail::history::Foreseeable<spec::KeyValue<Key, T>> {
+struct detail::history::LookaheadRules<spec::KeyValue<Key, T>> {
   using Spec = spec::KeyValue<Key, T>;
 
   static bool observes(const Operation<Spec>& operation) {

@@ -1,31 +1,24 @@
 #include <algorithm>
+#include <array>
 #include <numeric>
+#include <utility>
 
 #include <simcheck/core/kernel/base/hash.hpp>
 #include <simcheck/properties/history/problem.hpp>
 #include <simcheck/properties/history/search.hpp>
+#include <simcheck/properties/history/windows.hpp>
 
 namespace simcheck::detail::history {
 namespace {
 
 using enum Linearization::Verdict;
 
-/// The history as it stood just after `last`. What returned later becomes optional.
-std::vector<Call> cut_after(std::span<const Call> calls, EventNumber last) {
-  std::vector<Call> cut;
-  for (Call call : calls) {
-    if (call.invoked > last) break;
-    if (call.returned > last) call.returned = never_returns;
-    if (call.required() || !call.read_only) cut.push_back(call);
-  }
-  return cut;
-}
-
 /// Shares one budget among searches. No one can tell which key or which kind of search will settle
 /// the matter, so each gets a little effort in turn, and then several times as much.
 class Checker {
  public:
-  Checker(Semantics& semantics, HistoryBudget budget) : semantics_(semantics), budget_(budget) {}
+  Checker(Semantics& semantics, HistoryBudget budget, std::size_t window)
+      : semantics_(semantics), budget_(budget), window_(window) {}
 
   Linearization check(const std::vector<std::vector<Call>>& parts) {
     Linearization result;
@@ -64,6 +57,49 @@ class Checker {
         return {answer->linearizable ? passed : failed, std::move(answer->order)};
       }
     }
+    const bool is_long = calls.size() > 2 * window_ &&
+                         !std::ranges::all_of(calls, &Call::required) &&
+                         std::ranges::any_of(calls, &Call::overwrites);
+    if (effort == 1 && is_long) {
+      if (OrderFound found = attempt_in_windows(calls); found.verdict != inconclusive) return found;
+    }
+    OrderFound found = attempt_at_once(calls, effort);
+    if (is_long && found.verdict == inconclusive && fails_near(calls, found.reached))
+      found.verdict = failed;
+    return found;
+  }
+
+  OrderFound attempt_in_windows(std::span<const Call> calls) {
+    SlidingWindow window(calls, window_);
+    while (!window.is_finished()) {
+      OrderFound found;
+      EventNumber reached = 0;
+      // Past these three tries, the history is no easier in windows than it is at once.
+      for (const auto& [effort, with_old_calls] :
+           {std::pair(1U, false), {8U, false}, {64U, true}}) {
+        found = attempt_at_once(window.calls(with_old_calls), effort);
+        reached = std::max(reached, found.reached);
+        if (found.verdict == passed) break;
+        if (effort > 1 && fails_near(calls, reached))
+          return {.verdict = failed, .reached = reached};
+      }
+      if (found.verdict != passed || !window.advance(found.order)) return {};
+    }
+    return {passed, window.take_order()};
+  }
+
+  /// Whether the calls around an event, at which some search got stuck, prove a failure.
+  bool fails_near(std::span<const Call> calls, EventNumber event) {
+    // A search that looks ahead stops short of the call to blame, though never by a whole window.
+    const auto last =
+        static_cast<EventNumber>(std::min<std::size_t>(event + window_, never_returns - 1));
+    return std::ranges::any_of(std::array{2U, 16U, 128U}, [&](std::size_t writes) {
+      return attempt_at_once(recent_calls(calls, writes, event, last), escalation).verdict ==
+             failed;
+    });
+  }
+
+  OrderFound attempt_at_once(std::span<const Call> calls, std::uint64_t effort) {
     // Most histories are easy, and looking ahead would cost more than it saves.
     const bool looks_ahead = effort > 1 && std::ranges::any_of(calls, &Call::observes);
     OrderFound found = search(calls, effort, {.looks_ahead = looks_ahead});
@@ -125,14 +161,15 @@ class Checker {
 
   Semantics& semantics_;
   HistoryBudget budget_;
+  std::size_t window_;
   std::uint64_t steps_ = 0;
 };
 
 }  // namespace
 
 Linearization linearize(const std::vector<std::vector<Call>>& parts, Semantics& semantics,
-                        HistoryBudget budget) {
-  return Checker(semantics, budget).check(parts);
+                        HistoryBudget budget, std::size_t window) {
+  return Checker(semantics, budget, window).check(parts);
 }
 
 }  // namespace simcheck::detail::history

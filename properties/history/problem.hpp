@@ -89,9 +89,11 @@ class Semantics {
   [[nodiscard]] virtual std::optional<Shortcut> shortcut(std::span<const Call> calls) const = 0;
 };
 
-/// Each part holds the calls on one key, in the order of invocation.
+/// Each part holds the calls on one key, in the order of invocation. A part of over two windows
+/// is first tried a window at a time. The default is long beside any usual number of clients, and
+/// holds only ten calls of unknown outcome if one in a hundred is.
 Linearization linearize(const std::vector<std::vector<Call>>& parts, Semantics& semantics,
-                        HistoryBudget budget);
+                        HistoryBudget budget, std::size_t window = 1024);
 
 }  // namespace detail::history
 }  // namespace simcheck

@@ -61,7 +61,7 @@ struct Register {
 }  // namespace spec
 
 template <class T>
-struct detail::history::Foreseeable<spec::Register<T>> {
+struct detail::history::LookaheadRules<spec::Register<T>> {
   using Spec = spec::Register<T>;
 
   static bool observes(const Operation<Spec>& operation) {

@@ -5,8 +5,9 @@
 #include <utility>
 #include <vector>
 
+#include <simcheck/core/kernel/base/assert.hpp>
 #include <simcheck/core/kernel/base/hash.hpp>
-#include <simcheck/properties/history/foresight.hpp>
+#include <simcheck/properties/history/lookahead.hpp>
 #include <simcheck/properties/history/memo.hpp>
 #include <simcheck/properties/history/remaining.hpp>
 #include <simcheck/properties/history/search.hpp>
@@ -37,6 +38,7 @@ class Path {
   void advance(OperationId operation) { order_.push_back(operation); }
 
   void retreat() {
+    SIMCHECK_ASSERT(!order_.empty());
     order_.pop_back();
     if (order_.empty() || order_.size() - 1 >= intact_from_) return;
     intact_from_ = (order_.size() - 1) / stride * stride;
@@ -70,7 +72,7 @@ class DepthFirst {
         by_return_(calls, &Call::returned, std::mem_fn(&Call::required)),
         placed_(calls.size()),
         path_(semantics) {
-    if (search.looks_ahead) foresight_.emplace(calls, semantics);
+    if (search.looks_ahead) lookahead_.emplace(calls, semantics);
     group_optional_calls();
     memo_ = Memo(used_.size());
     frames_.reserve(calls.size() + 1);
@@ -121,7 +123,7 @@ class DepthFirst {
   void group_optional_calls() {
     std::unordered_map<std::uint64_t, std::size_t> places;
     for (CallIndex call = 0; call < calls_.size(); ++call) {
-      if (calls_[call].required() || (foresight_ && !foresight_->is_seen(call))) continue;
+      if (calls_[call].required() || (lookahead_ && !lookahead_->is_seen(call))) continue;
       const auto [place, is_new] = places.try_emplace(calls_[call].likeness, groups_.size());
       if (is_new) groups_.emplace_back();
       groups_[place->second].calls.push_back(call);
@@ -144,7 +146,7 @@ class DepthFirst {
   /// Whether placing this call now can do no harm, so that nothing else need be tried.
   bool is_free_move(CallIndex call, bool unseen) {
     if (!calls_[call].read_only) {
-      return unseen && !calls_[call].observes && !foresight_->is_seen(call) &&
+      return unseen && !calls_[call].observes && !lookahead_->is_seen(call) &&
              path_.attempt(calls_[call].id);
     }
     if (unseen) return false;
@@ -212,15 +214,15 @@ class DepthFirst {
   }
 
   void try_move(Move move) {
-    using enum Foresight::Outlook;
+    using enum Lookahead::Outlook;
     const OperationId operation = calls_[move.call].id;
     ++found_.steps;
     if (!path_.attempt(operation)) return;
     const std::uint64_t state = semantics_.hash(path_.next());
     if (wastes_last_move(operation, state)) return;
     make(move);
-    const Foresight::Outlook outlook =
-        foresight_ ? foresight_->outlook(move.call, path_.next(), placed_, found_.steps) : open;
+    const Lookahead::Outlook outlook =
+        lookahead_ ? lookahead_->outlook(move.call, path_.next(), placed_, found_.steps) : open;
     const std::uint64_t position = base::scramble(placed_hash_ + (outlook == unseen ? 0 : state));
     if (outlook != doomed && memo_.add(position, used_, found_.steps)) {
       path_.advance(operation);
@@ -234,7 +236,7 @@ class DepthFirst {
     if (move.group == nullptr) {
       by_invocation_.take(move.call);
       by_return_.take(move.call);
-      if (foresight_) foresight_->take(move.call);
+      if (lookahead_) lookahead_->take(move.call);
       toggle(move);
     } else if (!search_.repeats_optional) {
       toggle(move);
@@ -246,9 +248,10 @@ class DepthFirst {
     if (move.group == nullptr) {
       by_invocation_.put_back(move.call);
       by_return_.put_back(move.call);
-      if (foresight_) foresight_->put_back(move.call);
+      if (lookahead_) lookahead_->put_back(move.call);
       toggle(move);
     } else if (!search_.repeats_optional) {
+      SIMCHECK_ASSERT(move.group->used > 0);
       --move.group->used;
       toggle(move);
     }
@@ -269,7 +272,7 @@ class DepthFirst {
   OrderSearch search_;
   Remaining by_invocation_;
   Remaining by_return_;
-  std::optional<Foresight> foresight_;
+  std::optional<Lookahead> lookahead_;
   std::vector<Group> groups_;  // By the invocation of their first calls.
 
   std::vector<bool> placed_;

@@ -39,12 +39,12 @@ namespace detail::history {
 
 /// The built-in specifications specialise these two, to speed up the search. See Semantics.
 template <class Spec>
-struct Foreseeable;
+struct LookaheadRules;
 template <class Spec>
 struct Shortcuts;
 
 template <class Spec>
-concept HasForesight = requires { sizeof(Foreseeable<Spec>); };
+concept HasLookahead = requires { sizeof(LookaheadRules<Spec>); };
 template <class Spec>
 concept HasShortcut = requires { sizeof(Shortcuts<Spec>); };
 
@@ -112,9 +112,9 @@ std::optional<Call> call_of(const Operation<Spec>& operation, OperationId id) {
   if (operation.refused || (call.read_only && !call.required())) return std::nullopt;
   if (!call.read_only)
     call.likeness = fields::fingerprint(std::tie(operation.input, operation.output));
-  if constexpr (HasForesight<Spec>) {
-    call.observes = Foreseeable<Spec>::observes(operation);
-    call.overwrites = Foreseeable<Spec>::overwrites(operation);
+  if constexpr (HasLookahead<Spec>) {
+    call.observes = LookaheadRules<Spec>::observes(operation);
+    call.overwrites = LookaheadRules<Spec>::overwrites(operation);
     // An operation that looks at the state changes it by overwriting, or not at all.
     call.read_only = call.observes && !call.overwrites;
   }
@@ -148,23 +148,23 @@ class TypedSemantics final : public Semantics {
   }
 
   [[nodiscard]] bool could_give(std::size_t slot, OperationId observer) const override {
-    if constexpr (HasForesight<Spec>) {
-      return Foreseeable<Spec>::could_give(states_[slot], operations_[observer]);
+    if constexpr (HasLookahead<Spec>) {
+      return LookaheadRules<Spec>::could_give(states_[slot], operations_[observer]);
     }
     return true;
   }
 
   [[nodiscard]] bool could_see(OperationId observer, OperationId writer) const override {
-    if constexpr (HasForesight<Spec>) {
-      return Foreseeable<Spec>::could_see(operations_[observer], operations_[writer]);
+    if constexpr (HasLookahead<Spec>) {
+      return LookaheadRules<Spec>::could_see(operations_[observer], operations_[writer]);
     }
     return true;
   }
 
   [[nodiscard]] bool needs(OperationId observer, OperationId writer,
                            std::span<const OperationId> others) const override {
-    if constexpr (requires { Foreseeable<Spec>::needs; }) {
-      return Foreseeable<Spec>::needs(initial_, operations_, observer, writer, others);
+    if constexpr (requires { LookaheadRules<Spec>::needs; }) {
+      return LookaheadRules<Spec>::needs(initial_, operations_, observer, writer, others);
     }
     return false;
   }

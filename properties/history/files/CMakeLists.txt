@@ -1,1 +1,1 @@
-simcheck_library(history_files PUBLIC simcheck::history PRIVATE nlohmann_json::nlohmann_json)
+simcheck_library(history_files PUBLIC simcheck::history PRIVATE simcheck::codec)

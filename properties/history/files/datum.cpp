@@ -6,7 +6,7 @@
 #include <simcheck/core/kernel/fields/text.hpp>
 #include <simcheck/properties/history/files/datum.hpp>
 
-namespace simcheck::detail::history {
+namespace simcheck::detail::history::files {
 namespace {
 
 bool is_decimal_digit(char letter) { return letter >= '0' && letter <= '9'; }
@@ -76,4 +76,4 @@ std::string Datum::spelling() const {
   return fmt::format("{}{{{}}}", kind == Kind::set ? "#" : "", fmt::join(parts, " "));
 }
 
-}  // namespace simcheck::detail::history
+}  // namespace simcheck::detail::history::files

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace simcheck::detail::history {
+namespace simcheck::detail::history::files {
 
 /// A value in EDN or JSON.
 struct Datum {
@@ -22,6 +22,7 @@ struct Datum {
   [[nodiscard]] std::string name() const;
   /// Null unless this is a map with a key of that name.
   [[nodiscard]] const Datum* find(std::string_view key) const;
+  [[nodiscard]] bool is_nil() const { return kind == Kind::nil; }
   [[nodiscard]] bool is_pair() const { return kind == Kind::list && items.size() == 2; }
   /// As EDN. Two values are equal if and only if they are spelt alike.
   [[nodiscard]] std::string spelling() const;
@@ -44,4 +45,4 @@ std::vector<Datum> read_edn_line(std::string_view text, std::size_t line, std::s
 /// The contents of a JSON or EDN string, given with its quotes. Throws InputError.
 std::string unescape_string(std::string_view quoted, std::size_t line);
 
-}  // namespace simcheck::detail::history
+}  // namespace simcheck::detail::history::files

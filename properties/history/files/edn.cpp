@@ -7,7 +7,7 @@
 #include <simcheck/core/kernel/fields/text.hpp>
 #include <simcheck/properties/history/files/datum.hpp>
 
-namespace simcheck::detail::history {
+namespace simcheck::detail::history::files {
 namespace {
 
 /// Clojure's data notation. Tags, as in `#jepsen.history.Op{...}`, are passed over.
@@ -140,4 +140,4 @@ std::vector<Datum> read_edn_line(std::string_view text, std::size_t line, std::s
   return values;
 }
 
-}  // namespace simcheck::detail::history
+}  // namespace simcheck::detail::history::files

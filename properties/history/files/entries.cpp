@@ -7,7 +7,7 @@
 #include <simcheck/core/kernel/fields/text.hpp>
 #include <simcheck/properties/history/files/entries.hpp>
 
-namespace simcheck::detail::history {
+namespace simcheck::detail::history::files {
 namespace {
 
 constexpr std::size_t nowhere = std::string_view::npos;
@@ -41,6 +41,8 @@ class Pairing {
       return *found;
     };
     if (field("process").name() == "nemesis") return;
+    // Jepsen's other processes, which are no clients, only ever tell things.
+    if (field("type").name() == "info" && !open_.contains(name_of(field("process")))) return;
     add({field("process"), field("type"), field("f"), map.find("key"), map.find("value"), line});
   }
 
@@ -51,8 +53,7 @@ class Pairing {
                                    fields::excerpt(event.type.text)),
                        event.line);
     }
-    const bool is_text = event.process.kind == Datum::Kind::string;
-    std::string process = is_text ? event.process.text : event.process.spelling();
+    std::string process = name_of(event.process);
     if (type == "invoke") {
       invoke(std::move(process), event);
     } else if (const auto found = open_.find(process); found != open_.end()) {
@@ -68,6 +69,10 @@ class Pairing {
   Entries result;
 
  private:
+  static std::string name_of(const Datum& process) {
+    return process.kind == Datum::Kind::string ? process.text : process.spelling();
+  }
+
   static std::optional<std::string> key_of(const FileEvent& event) {
     if (event.key == nullptr || event.key->kind == Datum::Kind::nil) return std::nullopt;
     return event.key->spelling();
@@ -198,4 +203,4 @@ Entries read_entries(std::string_view text) {
   return std::move(pairing.result);
 }
 
-}  // namespace simcheck::detail::history
+}  // namespace simcheck::detail::history::files

@@ -5,7 +5,7 @@
 #include <simcheck/core/kernel/fields/text.hpp>
 #include <simcheck/properties/history/files/report.hpp>
 
-namespace simcheck::detail::history {
+namespace simcheck::detail::history::files {
 namespace {
 
 constexpr std::size_t most_listed = 12;
@@ -94,21 +94,16 @@ std::size_t HistoryReport::count(Entry::Ending ending) const {
 }
 
 std::string report_text(const HistoryReport& report) {
-  using enum Linearization::Verdict;
   const Linearization& found = report.linearization;
-  std::string text = found.verdict == passed ? "passed: linearizable" : "failed: not linearizable";
-  if (found.verdict == inconclusive) {
-    text = fmt::format("inconclusive: gave up after {} steps; raise --max-steps or --memory",
-                       found.steps);
-  }
-  text += fmt::format("\noperations: {} done, {} refused, {} unknown\n",
-                      report.count(Entry::Ending::done), report.count(Entry::Ending::refused),
-                      report.count(Entry::Ending::unknown));
+  std::string text = fmt::format(
+      "operations: {} done, {} refused, {} unknown\n", report.count(Entry::Ending::done),
+      report.count(Entry::Ending::refused), report.count(Entry::Ending::unknown));
   if (report.file.skipped_lines > 0) {
     text += fmt::format("other lines of the log, skipped: {}\n", report.file.skipped_lines);
   }
   if (found.culprit) text += failure_text(report, report.file.entries[*found.culprit]);
+  for (const std::string& hint : report.hints) text += fields::printable(hint) + '\n';
   return text;
 }
 
-}  // namespace simcheck::detail::history
+}  // namespace simcheck::detail::history::files

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include <simcheck/properties/history/foresight.hpp>
+#include <simcheck/properties/history/lookahead.hpp>
 
 namespace simcheck::detail::history {
 
-Foresight::Foresight(std::span<const Call> calls, const Semantics& semantics)
+Lookahead::Lookahead(std::span<const Call> calls, const Semantics& semantics)
     : calls_(calls),
       semantics_(semantics),
       observers_(calls, &Call::invoked,
@@ -28,7 +28,7 @@ Foresight::Foresight(std::span<const Call> calls, const Semantics& semantics)
   find_dependants();
 }
 
-void Foresight::find_when_hidden() {
+void Lookahead::find_when_hidden() {
   // By this time, an overwrite invoked at or after each call has returned.
   std::vector<EventNumber> overwritten_by(calls_.size() + 1, never_returns);
   for (std::size_t index = calls_.size(); index-- > 0;) {
@@ -41,7 +41,7 @@ void Foresight::find_when_hidden() {
   }
 }
 
-void Foresight::find_origins() {
+void Lookahead::find_origins() {
   CallIndex oldest = observers_.first();
   for (CallIndex writer = 0; writer < calls_.size(); ++writer) {
     const Call& write = calls_[writer];
@@ -63,7 +63,7 @@ void Foresight::find_origins() {
   }
 }
 
-void Foresight::relate(CallIndex observer, CallIndex writer) {
+void Lookahead::relate(CallIndex observer, CallIndex writer) {
   std::vector<CallIndex>& origins = origins_[observer];
   const bool has_room = origins.size() < max_origins;
   if (observer == writer || (seen_[writer] && !has_room)) return;
@@ -73,7 +73,7 @@ void Foresight::relate(CallIndex observer, CallIndex writer) {
   if (!calls_[writer].overwrites) dependants_[writer] = observer;  // Until it is put to the test.
 }
 
-void Foresight::find_dependants() {
+void Lookahead::find_dependants() {
   std::vector<CallIndex> writers_never_hidden;
   std::vector<EventNumber> others_hidden_by;  // Of the writers up to each call.
   for (CallIndex call = 0; call < calls_.size(); ++call) {
@@ -106,13 +106,13 @@ void Foresight::find_dependants() {
   }
 }
 
-bool Foresight::has_origin_left(CallIndex observer, const std::vector<bool>& placed) const {
+bool Lookahead::has_origin_left(CallIndex observer, const std::vector<bool>& placed) const {
   const std::vector<CallIndex>& origins = origins_[observer];
   return origins.size() == max_origins ||
          std::ranges::any_of(origins, [&placed](CallIndex origin) { return !placed[origin]; });
 }
 
-Foresight::Outlook Foresight::outlook(CallIndex last, std::size_t slot,
+Lookahead::Outlook Lookahead::outlook(CallIndex last, std::size_t slot,
                                       const std::vector<bool>& placed, std::uint64_t& work) const {
   const std::optional<CallIndex> dependant = dependants_[last];
   if (dependant && !semantics_.could_give(slot, calls_[*dependant].id)) return Outlook::doomed;
@@ -144,12 +144,12 @@ Foresight::Outlook Foresight::outlook(CallIndex last, std::size_t slot,
   return seen ? Outlook::open : Outlook::unseen;
 }
 
-void Foresight::take(CallIndex call) {
+void Lookahead::take(CallIndex call) {
   observers_.take(call);
   overwriters_.take(call);
 }
 
-void Foresight::put_back(CallIndex call) {
+void Lookahead::put_back(CallIndex call) {
   observers_.put_back(call);
   overwriters_.put_back(call);
 }

@@ -12,7 +12,7 @@ namespace simcheck::detail::history {
 
 /// Looks ahead at what was observed, for specifications whose state gets overwritten. Without it,
 /// a wrong order of n concurrent writes comes to light only at the next read, after n! tries.
-class Foresight {
+class Lookahead {
  public:
   enum class Outlook : std::uint8_t {
     doomed,  // Some call that is yet to be placed can no longer get its output.
@@ -20,7 +20,7 @@ class Foresight {
     open,
   };
 
-  Foresight(std::span<const Call> calls, const Semantics& semantics);
+  Lookahead(std::span<const Call> calls, const Semantics& semantics);
 
   /// Whether any call may have seen this one's effect. If none did, it need only be hidden.
   [[nodiscard]] bool is_seen(CallIndex writer) const { return seen_[writer]; }
