@@ -5,9 +5,9 @@ set -euo pipefail
 source "$(dirname "$0")/../../tools/setup.sh"
 require_packages chromium fonts-dejavu-core
 command -v npm >/dev/null || require_packages nodejs npm
-build release viewer-sample
+build release simcheck viewer-models
 
 cd "$root/tools/viewer"
 npm ci --no-audit --no-fund --loglevel=error
 npm run --silent lint
-SAMPLE=$root/build/release/viewer-sample npm test --silent
+PROGRAMS=$root/build/release npm test --silent

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include <simcheck/core/codec/files.hpp>
-#include <simcheck/properties/search/regression.hpp>
+#include <simcheck/properties/search/corpus/regression.hpp>
 #include <simcheck/tools/commands/documents.hpp>
 #include <simcheck/tools/viewer/timeline.hpp>
 
@@ -11,6 +11,28 @@ namespace simcheck::detail::commands {
 namespace {
 
 using Renderer = std::string (*)(const viewer::Timeline&);
+
+// A page of so many steps takes a browser a few seconds to open.
+constexpr std::uint64_t most_steps = 250'000;
+constexpr std::uint64_t most_bytes = 64 << 20;
+
+[[noreturn]] void refuse_length(const std::string& path) {
+  throw InputError(fmt::format("the run has more than the limit of {} steps", most_steps))
+      .in_file(path);
+}
+
+/// Parsing takes many times the memory of the text, so a record that is too long is told by its
+/// lines alone. That of a step starts with its number or a dash.
+void require_within_limits(const std::string& path) {
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(path, error)) return;
+  const std::string text = codec::read_file(path, most_bytes);
+  std::uint64_t steps = 0;
+  for (std::size_t i = 1; i < text.size(); ++i) {
+    const bool starts_step = text[i] == '-' || (text[i] >= '0' && text[i] <= '9');
+    if (starts_step && text[i - 1] == '\n' && ++steps > most_steps) refuse_length(path);
+  }
+}
 
 Renderer renderer_for(const std::string& path) {
   const std::string extension = std::filesystem::path(path).extension();
@@ -22,10 +44,10 @@ Renderer renderer_for(const std::string& path) {
 
 /// The steps without which the failure is lost. Messages and actors cannot show them all, since a
 /// property may be about two actors that never spoke.
-std::vector<std::size_t> needed_steps(search::Sandbox& sandbox, const run::Record& record) {
-  constexpr std::size_t most_steps = 300;
+std::vector<std::size_t> needed_steps(campaign::Sandbox& sandbox, const run::Record& record) {
+  constexpr std::size_t most_replays = 300;
   std::vector<std::size_t> needed;
-  if (record.steps.size() > most_steps) return needed;
+  if (record.steps.size() > most_replays) return needed;
   for (std::size_t i = 0; i < record.steps.size(); ++i) {
     run::Record fewer = record;
     fewer.steps.erase(fewer.steps.begin() + std::ptrdiff_t(i));
@@ -47,34 +69,36 @@ class ViewCommand final : public Command {
 
   Exit run() override {
     const Renderer render = renderer_for(out_);
+    require_within_limits(path_);
     run::Record record = Document(path_).record();
     require_new_file(out_);
-    const search::Model& model = search::model_named(record.setup.model);
-    if (!bug_.empty()) record.setup.bug = search::bug_named(model, bug_);
+    const registry::Model& model = registry::model_named(record.setup.model);
+    if (!bug_.empty()) record.setup.bug = registry::bug_named(model, bug_);
 
-    search::ForkServer server;
-    search::Sandbox sandbox(server);
-    const run::Record happened = run_safely(sandbox, record);
+    process::ForkServer server;
+    campaign::Sandbox sandbox(server);
+    run::Record happened = run_safely(sandbox, record);
+    if (happened.failure && record.failure && happened.failure->is_like(*record.failure))
+      happened.known = record.known;
     viewer::Timeline timeline = draw(*model.type, record, happened);
     if (happened.failure) {
-      sandbox.patience.hurried = happened.failure->property == search::hang_property;
+      sandbox.timeout.hurried = happened.failure->property == process::hang_property;
       viewer::trace_causes(timeline, needed_steps(sandbox, happened));
+      viewer::explain_unmet_goal(timeline);
     }
     codec::write_new_file(out_, render(timeline));
     return Exit::passed;
   }
 
  private:
-  [[nodiscard]] run::Record run_safely(search::Sandbox& sandbox, const run::Record& record) const {
-    constexpr std::uint64_t most_steps = 250'000;
+  [[nodiscard]] run::Record run_safely(campaign::Sandbox& sandbox,
+                                       const run::Record& record) const {
+    if (record.steps.size() > most_steps) refuse_length(path_);
     run::Outcome outcome = sandbox.replay({record, most_steps + 1, true});
-    if (outcome.events > most_steps) {
-      throw InputError(fmt::format("the run has more than the limit of {} steps", most_steps))
-          .in_file(path_);
-    }
+    if (outcome.events > most_steps) refuse_length(path_);
     if (!outcome.skipped.empty()) {
       fmt::print(stderr, "simcheck: warning: the replay {}\n",
-                 fields::printable(search::describe_divergence(record, outcome)));
+                 fields::printable(corpus::describe_divergence(record, outcome)));
     }
     return std::move(outcome.record);
   }
@@ -82,7 +106,7 @@ class ViewCommand final : public Command {
   /// Runs the record again in this process, short of any step that would end it.
   static viewer::Timeline draw(const model::ModelType& type, const run::Record& record,
                                const run::Record& happened) {
-    const bool fatal = happened.failure && search::is_fatal(*happened.failure);
+    const bool fatal = happened.failure && process::is_fatal(*happened.failure);
     if (fatal && happened.steps.empty()) return viewer::lay_out(happened, {});
     const std::size_t steps = happened.steps.size() - (fatal ? 1 : 0);
     run::TraceRecorder recorder;

@@ -8,7 +8,7 @@
 namespace simcheck::detail::viewer {
 namespace {
 
-constexpr double chart_width = 620;
+constexpr double chart_width = 480;
 
 /// From 0 to a round number, over some pixels.
 struct Scale {
@@ -58,30 +58,37 @@ void add_ticks_across(pugi::xml_node svg, const Scale& x, double top, double bot
 }
 
 void draw_chart(pugi::xml_node parent, const IntervalChart& chart) {
-  constexpr double bar_height = 22;
-  const double bottom = bar_height * static_cast<double>(chart.bars.size());
-  const pugi::xml_node svg = add_chart(parent, chart.title, bottom + 24);
+  const pugi::xml_node figure = add_element(parent, "figure");
+  add_element(figure, "figcaption", {}, chart.title);
   double largest = 0;
   for (const auto& bar : chart.bars)
     largest = std::max(largest, bar.mean + std::fmax(bar.half_width, 0));
-  const Scale x(largest, 190, chart_width - 150);
-  add_ticks_across(svg, x, 0, bottom);
+  const Scale x(largest, 0, 100);
+  const auto percent = [&x](double value) { return fmt::format("{:.2f}%", x(value)); };
 
-  double y = bar_height / 2;
+  // The labels are text of the page, so that long ones wrap.
+  const pugi::xml_node rows = add_element(figure, "div", {{"class", "bars"}});
   for (const IntervalChart::Bar& bar : chart.bars) {
-    const bool has_interval = !std::isnan(bar.half_width);
-    chart_text(svg, "action right", x.start - 8, y, shortened(bar.label, 24));
-    chart_path(svg, "span",
-               fmt::format("M{} {}H{:.1f}v12H{}z", x.start, y - 6, x(bar.mean), x.start));
-    if (has_interval) {
-      chart_path(svg, "interval",
-                 fmt::format("M{:.1f} {}v8m0 -4H{:.1f}m0 -4v8", x(bar.mean - bar.half_width), y - 4,
-                             x(bar.mean + bar.half_width)));
+    add_element(rows, "span", {{"class", bar.is_part ? "part" : "whole"}}, bar.label);
+    const pugi::xml_node svg = add_element(rows, "svg", {{"aria-hidden", "true"}});
+    add_element(svg, "rect",
+                {{"class", bar.is_part ? "connection" : "work"},
+                 {"y", bar.is_part ? 5.0 : 2.0},
+                 {"height", bar.is_part ? 6.0 : 12.0},
+                 {"width", percent(bar.mean)}});
+    std::string value = fmt::format("{:.4g}", bar.mean);
+    if (!std::isnan(bar.half_width)) {
+      const std::string low = percent(bar.mean - bar.half_width);
+      const std::string high = percent(bar.mean + bar.half_width);
+      add_element(svg, "line",
+                  {{"class", "interval"}, {"x1", low}, {"x2", high}, {"y1", 8}, {"y2", 8}});
+      for (const std::string& end : {low, high}) {
+        add_element(svg, "line",
+                    {{"class", "interval"}, {"x1", end}, {"x2", end}, {"y1", 4}, {"y2", 12}});
+      }
+      value += fmt::format(" ± {:.2g}", bar.half_width);
     }
-    chart_text(svg, "note", x.end + 10, y,
-               fmt::format("{:.4g}{}", bar.mean,
-                           has_interval ? fmt::format(" ± {:.2g}", bar.half_width) : ""));
-    y += bar_height;
+    add_element(rows, "span", {}, value);
   }
 }
 
@@ -120,7 +127,8 @@ std::string html_page(const ChartPage& page) {
   for (const StepChart& chart : page.courses) draw_chart(courses, chart);
   return fmt::format(
       "<!doctype html>\n<html lang=\"en\">\n<meta "
-      "charset=\"utf-8\">\n<style>\n{}{}</style>\n{}</html>\n",
+      "charset=\"utf-8\">\n<meta name=\"viewport\" content=\"width=device-width, "
+      "initial-scale=1\">\n<style>\n{}{}</style>\n{}</html>\n",
       assets::figures_css, assets::page_css, markup_of(document));
 }
 

@@ -1,5 +1,8 @@
 #include <nlohmann/json.hpp>
 
+#include <cmath>
+#include <iterator>
+
 #include <simcheck/tools/viewer/assets.hpp>
 #include <simcheck/tools/viewer/markup.hpp>
 #include <simcheck/tools/viewer/shapes.hpp>
@@ -21,49 +24,58 @@ Json or_null(const std::optional<T>& value) {
 
 // page/types.d.ts describes what these give.
 
-Json row_data(const Timeline& timeline, std::size_t number, const Columns& columns) {
+Json row_data(const Timeline& timeline, std::size_t number, std::size_t lines) {
   const Timeline::Row& row = timeline.rows[number];
+  const auto& looks = timeline.states.changes;
   Json changes;
-  if (const auto found = timeline.states.changes.find(number);
-      found != timeline.states.changes.end()) {
+  std::size_t since = 0;
+  if (const auto found = looks.find(number); found != looks.end()) {
     changes = Json::array();
     for (const fields::Change& change : found->second) {
       changes.push_back(Json::array({change.path, change.before, change.after}));
     }
+    if (found != looks.begin()) since = std::prev(found)->first;
   }
   // A time is text, since JavaScript's numbers cannot hold them all.
-  return {{"text", row.text},   {"time", row.time ? fmt::format("t={}", *row.time) : ""},
-          {"lane", row.lane},   {"summary", summary_of(timeline, number, columns.note_characters)},
-          {"notes", row.notes}, {"changes", std::move(changes)},
-          {"fault", row.fault}, {"matters", row.matters}};
+  return {{"text", row.text},
+          {"time", row.time ? fmt::format("t={}", *row.time) : ""},
+          {"lanes", row.lanes},
+          {"lines", lines},
+          {"summary", summary_of(timeline, number)},
+          {"notes", row.notes},
+          {"changes", std::move(changes)},
+          {"since", since},
+          {"fault", row.fault},
+          {"matters", row.matters},
+          {"idle", row.idle}};
 }
 
 Json field_data(const StateField& field) {
   Json history = Json::array();
-  for (const auto& [row, text] : field.history)
-    history.push_back(Json::array({row, or_null(text)}));
+  for (const auto& [step, start, end, middle, changed] : field.history) {
+    history.push_back(Json::array({step, start, end, or_null(middle), changed}));
+  }
   return {{"owner", field.owner}, {"name", field.name}, {"history", std::move(history)}};
 }
 
+Json stroke_data(const Stroke& stroke) {
+  const auto& [form, style, from, to, text] = stroke;
+  return Json::array({fields::enumerator_names<Stroke::Form>()[static_cast<std::size_t>(form)],
+                      style, from.row, to.row, from.lane, std::lround(from.x), std::lround(from.y),
+                      to.lane, std::lround(to.x), std::lround(to.y), text});
+}
+
 std::string page_data(const Timeline& timeline) {
-  const Columns columns(timeline);
+  const Drawing drawing = drawing_of(timeline);
   const std::optional<model::Failure>& failure = timeline.failure;
   const Json head = {
       {"title", timeline.title},
       {"failure",
        failure ? Json{{"property", failure->property}, {"message", failure->message}} : Json()},
       {"loop", or_null(timeline.loop)},
-      {"lanes", timeline.lanes},
-      {"columns",
-       {{"number", columns.number},
-        {"time", columns.time},
-        {"text", columns.text},
-        {"notes", columns.notes},
-        {"width", columns.width},
-        {"lanes", columns.lanes},
-        {"laneWidth", columns.lane_width},
-        {"textCharacters", columns.text_characters},
-        {"rowHeight", row_height}}}};
+      {"steps", timeline.steps},
+      {"plan", timeline.plan},
+      {"known", or_null(timeline.known)}};
 
   // Item by item, since one tree of them all would take many times the memory of its text.
   std::string text = dump(head);
@@ -74,17 +86,19 @@ std::string page_data(const Timeline& timeline) {
     text += ']';
   };
   add_list("rows", timeline.rows.size(),
-           [&](std::size_t i) { return row_data(timeline, i, columns); });
+           [&](std::size_t i) { return row_data(timeline, i, drawing.lines[i]); });
   add_list("fields", timeline.states.fields.size(),
            [&](std::size_t i) { return field_data(timeline.states.fields[i]); });
-  const std::vector<Stroke> strokes = strokes_of(timeline, columns);
-  add_list("strokes", strokes.size(), [&](std::size_t i) {
-    const Stroke& stroke = strokes[i];
-    return Json::array(
-        {fields::enumerator_names<Stroke::Form>()[static_cast<std::size_t>(stroke.form)],
-         stroke.style, stroke.first, stroke.last, std::lround(stroke.x1), std::lround(stroke.x2),
-         std::lround(stroke.drop), stroke.text});
+  add_list("lanes", timeline.lanes.size(), [&](std::size_t i) {
+    const auto [left, right, label] = drawing.lanes[i];
+    return Json{{"name", timeline.lanes[i]}, {"left", left}, {"right", right}, {"label", label}};
   });
+  add_list("facts", timeline.facts.size(), [&](std::size_t i) {
+    const auto& [kind, words, row, told_at] = timeline.facts[i];
+    return Json{{"kind", kind}, {"text", words}, {"row", row}, {"toldAt", told_at}};
+  });
+  add_list("strokes", drawing.strokes.size(),
+           [&](std::size_t i) { return stroke_data(drawing.strokes[i]); });
   return text + '}';
 }
 
@@ -109,8 +123,8 @@ std::vector<Json> trace_events(const Timeline::Figure& figure, std::size_t id) {
   }
   const bool flows = figure.kind == message;
   std::vector<Json> ends = {
-      trace_event(flows ? "s" : "b", figure.text, figure.lane, figure.first),
-      trace_event(flows ? "f" : "e", figure.text, figure.other_lane, figure.last)};
+      trace_event(flows ? "s" : "b", figure.full_text(), figure.lane, figure.first),
+      trace_event(flows ? "f" : "e", figure.full_text(), figure.other_lane, figure.last)};
   for (Json& end : ends) end.update({{"cat", flows ? "message" : "span"}, {"id", id}});
   if (flows) ends[1]["bp"] = "e";  // It ends in the step that is under way, not in the next.
   return ends;
@@ -136,9 +150,9 @@ std::string chrome_trace(const Timeline& timeline) {
   const auto add = [&text](const Json& event) { text += ",\n" + dump(event); };
   for (std::size_t i = 0; i < timeline.lanes.size(); ++i)
     add(naming("thread_name", i, timeline.lanes[i]));
-  for (std::size_t i = 1; i < timeline.rows.size(); ++i) {
+  for (std::size_t i = 1; i <= timeline.steps; ++i) {
     const Timeline::Row& row = timeline.rows[i];
-    Json event = trace_event("X", row.text, row.lane, i);
+    Json event = trace_event("X", row.text, row.lanes.front(), i);
     event["dur"] = 900;
     event["args"] = {{"step", i}, {"time", or_null(row.time)}, {"notes", row.notes}};
     add(event);
@@ -147,8 +161,9 @@ std::string chrome_trace(const Timeline& timeline) {
     for (const Json& event : trace_events(timeline.figures[i], i + 1)) add(event);
   }
   if (timeline.failure) {
-    Json event = trace_event("i", "FAILED " + timeline.failure->property, timeline.rows.back().lane,
-                             timeline.rows.size() - 1);
+    Json event = trace_event("i", "FAILED " + timeline.failure->property,
+                             timeline.steps > 0 ? timeline.rows[timeline.steps].lanes.front() : 0,
+                             timeline.steps);
     event.update({{"s", "g"}, {"args", {{"message", timeline.failure->message}}}});
     add(event);
   }

@@ -31,9 +31,11 @@ Timeline sample_timeline() {
   step("write", "n10");
   step("idle", "n3");
   trace.mark("n2", "crash");
+  trace.begin(2, "n2", "down", SpanStyle::down);
   trace.lose(2, "down");
   step("crash", "n2");
   trace.mark("n2", "restart");
+  trace.end(2);
   step("restart", "n2");
   trace.receive(1);
   trace.end(1, "done");
@@ -48,8 +50,12 @@ TEST(Timeline, JoinsTheEndsOfMessagesSpansAndOutages) {
   std::vector<std::string> figures;
   for (const Timeline::Figure& figure : timeline.figures) {
     if (figure.kind == Timeline::Figure::Kind::mark) continue;
-    figures.push_back(fmt::format("{} {}@{} {}@{}", show(figure.kind), timeline.lanes[figure.lane],
-                                  figure.first, timeline.lanes[figure.other_lane], figure.last));
+    figures.push_back(fmt::format("{} {}@{} {}@{}",
+                                  figure.blamed          ? "culprit"
+                                  : figure.covers_lane() ? show(figure.style)
+                                                         : show(figure.kind),
+                                  timeline.lanes[figure.lane], figure.first,
+                                  timeline.lanes[figure.other_lane], figure.last));
   }
   EXPECT_THAT(figures, ElementsAre("message n10@1 n2@5", "lost n10@1 n2@3", "culprit n10@1 n10@5",
                                    "down n2@3 n2@4"));
@@ -83,6 +89,24 @@ TEST(Timeline, UsersTextStaysTextInEveryOutput) {
   EXPECT_EQ(
       std::ranges::count(events, "X", [](const nlohmann::json& event) { return event["ph"]; }), 5);
   EXPECT_EQ(events.back()["name"], "FAILED held");
+}
+
+TEST(Timeline, ALaterStepCanTellOfAnEarlierOneAndOpenWaitsAreListed) {
+  run::Record record{.failure = model::Failure{"held", ""}};
+  record.steps = {{Action("write", "a")}, {Action("crash", "b")}};
+  std::vector<run::StepTrace> traces(3);
+  Trace trace;
+  trace.mark_at(1, "a", "torn", "log");
+  trace.begin(1, "b", "waits for no time", SpanStyle::wait);
+  trace.end(1);
+  trace.begin(2, "b", "waits for m", SpanStyle::wait);
+  traces[2].events = trace.take_events();
+  const Timeline timeline = lay_out(record, traces);
+  std::vector<std::string> facts;
+  for (const auto& [kind, text, row, told_at] : timeline.facts)
+    facts.push_back(fmt::format("{} {} {} {}", kind, text, row, told_at));
+  EXPECT_THAT(facts, ElementsAre("torn a log 1 2", "b waits for m since 2 2"));
+  EXPECT_EQ(std::ranges::count_if(timeline.figures, &Timeline::Figure::is_bar), 1);
 }
 
 TEST(Timeline, TextIsShortenedBetweenCharacters) {

@@ -1,10 +1,12 @@
 // Draws the rows that are on the screen, and no others, so that a long run costs no more to show.
-/* exported HEADING, countBefore, drawWindow, laneAt, svgElement */
-"use strict";
+/* global LINE, countBefore, linesOf, shortened */
+/* exported drawWindow, svgElement */
 
-/** The height of the lanes' names, which stay at the top. */
-const HEADING = 28;
+/** A window with more is a blur anyway. */
 const MOST_STROKES = 3000;
+
+/** From the top of a row to the middle of its first line. */
+const FIRST_LINE = 12;
 
 /**
  * @param {string} name
@@ -20,106 +22,55 @@ function svgElement(name, attributes, text = "") {
 }
 
 /**
- * How many of the items come before the first that is `past`; all later ones must be too.
- * @template T
- * @param {T[]} items
- * @param {(item: T) => boolean} past
- * @returns {number}
- */
-function countBefore(items, past) {
-  let low = 0;
-  for (let high = items.length; low < high; ) {
-    const middle = (low + high) >> 1;
-    if (past(items[middle])) high = middle;
-    else low = middle + 1;
-  }
-  return low;
-}
-
-/**
- * @param {string} text
- * @param {number} characters
- * @returns {string}
- */
-function shortened(text, characters) {
-  return text.length > characters ? `${text.slice(0, characters - 1)}…` : text;
-}
-
-/**
- * @param {Timeline} timeline
- * @param {number} x
- * @returns {number} -1 if there is no lane there.
- */
-function laneAt({ columns }, x) {
-  return columns.lanes.findIndex((lifeline) => Math.abs(lifeline - x) <= columns.laneWidth / 2);
-}
-
-/**
  * @param {Timeline} timeline
  * @param {View} view
- * @param {number} number
- * @param {number} y
+ * @param {number} place Among the rows that are shown.
+ * @param {number} scrolled
  * @returns {SVGElement}
  */
-function drawRow(timeline, view, number, y) {
-  const { columns } = timeline;
+function drawRow(timeline, view, place, scrolled) {
+  const { columns, tops } = view;
+  const number = view.shown[place];
   const row = timeline.rows[number];
   const fails = timeline.failure !== null && number === timeline.rows.length - 1;
   const style = fails ? "failing" : view.dim && !row.matters ? "dim" : "row";
   const group = svgElement("g", { class: style, "data-step": number });
-  const band = { x: 1, y: y - columns.rowHeight / 2, width: columns.width - 2, height: columns.rowHeight };
+  const band = { x: 1, y: tops[place] - scrolled, width: columns.width - 2, height: tops[place + 1] - tops[place] };
   if (fails || view.matches.has(number)) group.append(svgElement("rect", { class: "match", ...band }));
-  group.append(
-    svgElement("text", { class: "faint right", x: columns.number, y }, number > 0 ? `${number}` : ""),
-    svgElement("text", { class: "faint right", x: columns.time, y }, row.time),
-    svgElement(
-      "text",
-      { class: row.fault ? "faulty" : "action", x: columns.text, y },
-      shortened(row.text, columns.textCharacters),
-    ),
-    svgElement("text", { class: "note", x: columns.notes, y }, row.summary),
-  );
+  if (number === view.selected) group.append(svgElement("rect", { class: "selected", ...band }));
+
+  /** @type {(name: string, x: number, lines: string[], first?: number) => void} */
+  const write = (name, x, lines, first = 0) =>
+    lines.forEach((line, i) => group.append(svgElement("text", { class: name, x, y: band.y + FIRST_LINE + LINE * (first + i) }, line)));
+  const [text, notes] = linesOf(timeline, view, number);
+  if (number > 0 && number <= timeline.steps) write("faint right", columns.number, [`${number}`]);
+  if (!columns.stacked) write("faint right", columns.time, [row.time]);
+  write(row.fault ? "faulty" : "action", columns.text, text);
+  write(columns.stacked ? "note faint" : "note", columns.notes, notes, columns.stacked ? text.length : 0);
   return group;
 }
 
 /**
  * @param {Stroke} stroke
- * @param {number} y1
- * @param {number} y2
+ * @param {Columns} columns
+ * @param {(row: number, down: number) => number} yOf
  * @param {string} dim
  * @returns {SVGElement}
  */
-function drawStroke([form, name, , , x1, x2, , text], y1, y2, dim) {
+function drawStroke([form, name, first, last, lane1, across1, down1, lane2, across2, down2, text], columns, yOf, dim) {
   const style = `${name} ${dim}`;
-  if (form === "label") return svgElement("text", { class: style, x: x1, y: y2 }, text);
+  const [x1, y1] = [columns.lanes[lane1].lifeline + across1, yOf(first, down1)];
+  const [x2, y2] = [columns.lanes[lane2].lifeline + across2, yOf(last, down2)];
   const shape =
-    form === "line"
-      ? svgElement("line", { class: style, x1, y1, x2, y2 })
-      : form === "box"
-        ? svgElement("rect", { class: name, x: x1, y: y1, width: x2 - x1, height: y2 - y1 })
-        : svgElement("use", { class: dim, href: `#${name}`, x: x1, y: y2 });
+    form === "label"
+      ? svgElement("text", { class: style, x: x1, y: y1 }, shortened(text, columns.labelCharacters))
+      : form === "line"
+        ? svgElement("line", { class: style, x1, y1, x2, y2 })
+        : form === "box"
+          ? svgElement("rect", { class: name, x: x1, y: y1, width: x2 - x1, height: Math.max(0, y2 - y1) })
+          : svgElement("use", { class: dim, href: `#${name}`, x: x1, y: y1 });
   shape.append(svgElement("title", {}, text));
   return shape;
-}
-
-/**
- * @param {Timeline} timeline
- * @param {View} view
- * @param {number} height
- * @returns {[SVGElement[], SVGElement[]]} The lifelines, and the names that cover their tops.
- */
-function drawLanes({ columns, lanes }, view, height) {
-  const characters = Math.floor(columns.laneWidth / 7.5);
-  const names = columns.lanes.map((x, lane) => {
-    const style = view.lanes.has(lane) ? "lane chosen" : "lane";
-    const name = svgElement("text", { class: style, x, y: HEADING / 2 }, shortened(lanes[lane], characters));
-    name.append(svgElement("title", {}, `${lanes[lane]}: click to show only its steps`));
-    return name;
-  });
-  return [
-    columns.lanes.map((x) => svgElement("line", { class: "lifeline", x1: x, y1: 0, x2: x, y2: height })),
-    [svgElement("rect", { class: "paper", width: columns.width, height: HEADING }), ...names],
-  ];
 }
 
 /**
@@ -131,32 +82,30 @@ function drawLanes({ columns, lanes }, view, height) {
  * @returns {SVGElement[]}
  */
 function drawWindow(timeline, view, top, height) {
-  const { rowHeight, width } = timeline.columns;
-  const rows = view.shown.slice(Math.floor(top / rowHeight), Math.ceil((top + height) / rowHeight));
+  const { shown, tops, columns } = view;
+  const from = Math.max(0, countBefore(tops, (y) => y > top) - 1);
+  const rows = shown.slice(from, countBefore(tops, (y) => y >= top + height));
   /** @type {(row: number) => number} */
-  const placeOf = (row) => countBefore(view.shown, (shown) => shown >= row);
+  const placeOf = (row) => countBefore(shown, (other) => other >= row);
   /** @type {(row: number) => boolean} */
-  const isShown = (row) => view.shown[placeOf(row)] === row;
-  /** A row that is filtered out lies on the line between its neighbours. @type {(row: number) => number} */
-  const yOf = (row) => HEADING - top + rowHeight * (placeOf(row) + (isShown(row) ? 0.5 : 0));
+  const isShown = (row) => shown[placeOf(row)] === row;
+  /** A row that is filtered out lies on the line between its neighbours. @type {(row: number, down: number) => number} */
+  const yOf = (row, down) => tops[placeOf(row)] - top + (isShown(row) ? FIRST_LINE + down : 0);
 
   const strokes = timeline.strokes
     .filter((stroke) => stroke[2] <= rows[rows.length - 1] && stroke[3] >= rows[0])
     .filter(([form, , first, last]) => form === "box" || isShown(first) || isShown(last))
+    .filter(([form, style]) => columns.labelCharacters > 0 || (form !== "label" && style !== "leader"))
     .slice(-MOST_STROKES)
-    .map((stroke) => {
-      const [, , first, last, , , drop] = stroke;
-      const dim = view.dim && !timeline.rows[last].matters ? "dim" : "";
-      return drawStroke(stroke, yOf(first), yOf(last) + drop, dim);
-    });
+    .map((stroke) => drawStroke(stroke, columns, yOf, view.dim && !timeline.rows[stroke[3]].matters ? "dim" : ""));
   if (timeline.loop !== null) {
-    const path = `M16 ${yOf(timeline.rows.length - 1)}H5V${yOf(timeline.loop)}H16`;
+    const path = `M16 ${yOf(timeline.rows.length - 1, 0)}H5V${yOf(timeline.loop, 0)}H16`;
     strokes.push(svgElement("path", { class: "loop", d: path }));
   }
-  if (isShown(view.selected)) {
-    const y = yOf(view.selected) - rowHeight / 2;
-    strokes.push(svgElement("rect", { class: "selected", x: 1, y, width: width - 2, height: rowHeight }));
-  }
-  const [lifelines, names] = drawLanes(timeline, view, Math.min(height, yOf(timeline.rows.length)));
-  return [...rows.map((row) => drawRow(timeline, view, row, yOf(row))), ...lifelines, ...strokes, ...names];
+  const bottom = Math.min(height, tops[shown.length] - top);
+  return [
+    ...rows.map((_, i) => drawRow(timeline, view, from + i, top)),
+    ...columns.lanes.map(({ lifeline }) => svgElement("line", { class: "lifeline", x1: lifeline, y1: 0, x2: lifeline, y2: bottom })),
+    ...strokes,
+  ];
 }

@@ -1,5 +1,5 @@
 // Turns the reader's keys and clicks into a view, and shows it.
-/* global HEADING, countBefore, describeStep, drawWindow, htmlElement, laneAt, svgElement */
+/* global countBefore, describeFailure, describeStep, drawWindow, fitColumns, heightOf, htmlElement, svgElement */
 
 /** @type {(id: string) => HTMLElement} */
 const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -8,8 +8,8 @@ const input = (id) => /** @type {HTMLInputElement} */ (byId(id));
 
 /** @type {Timeline} */
 const timeline = JSON.parse(byId("data").textContent ?? "");
-const { rowHeight } = timeline.columns;
 const scroller = byId("scroller");
+const laneButtons = timeline.lanes.map(({ name }) => htmlElement("button", name));
 
 /** @type {View} */
 const view = {
@@ -18,21 +18,30 @@ const view = {
   dim: true,
   lanes: new Set(),
   shown: [],
+  tops: [0],
+  folds: new Map(),
   matches: new Set(),
+  columns: fitColumns(timeline, scroller.clientWidth),
 };
+
+/** @returns {number} The height that the names of the lanes leave for rows. */
+function windowHeight() {
+  return Math.max(0, scroller.clientHeight - byId("lanes").offsetHeight);
+}
 
 /** @returns {void} */
 function draw() {
-  const width = timeline.columns.width;
-  const height = scroller.clientHeight;
-  const whole = (HEADING + (view.shown.length + 0.5) * rowHeight) * view.zoom;
-  Object.assign(byId("extent").style, { width: `${width * view.zoom}px`, height: `${Math.max(whole, height)}px` });
+  const { zoom, columns, tops } = view;
+  const height = windowHeight();
+  const whole = Math.max(height, tops[tops.length - 1] * zoom + 8);
+  Object.assign(byId("extent").style, { width: `${columns.width * zoom}px`, height: `${whole + byId("lanes").offsetHeight}px` });
 
   const canvas = byId("canvas");
-  canvas.setAttribute("width", `${width * view.zoom}`);
+  canvas.style.top = `${byId("lanes").offsetHeight}px`;
+  canvas.setAttribute("width", `${columns.width * zoom}`);
   canvas.setAttribute("height", `${height}`);
-  canvas.setAttribute("viewBox", `0 0 ${width} ${height / view.zoom}`);
-  canvas.replaceChildren(...drawWindow(timeline, view, scroller.scrollTop / view.zoom, height / view.zoom));
+  canvas.setAttribute("viewBox", `0 0 ${columns.width} ${height / zoom}`);
+  canvas.replaceChildren(...drawWindow(timeline, view, scroller.scrollTop / zoom, height / zoom));
 }
 
 /** @returns {number} The selected row's place among those shown, or that of the next. */
@@ -42,17 +51,28 @@ function selectedPlace() {
 
 /**
  * Selects a row, and scrolls no more than it takes to show it.
+ * @param {number} row
+ * @returns {void}
+ */
+function show(row) {
+  view.selected = row;
+  draw();
+  const place = selectedPlace();
+  const bottom = view.tops[Math.min(place + 1, view.shown.length)] * view.zoom + 8;
+  scroller.scrollTop = Math.min(view.tops[place] * view.zoom, Math.max(scroller.scrollTop, bottom - windowHeight()));
+  draw();
+  byId("panel").replaceChildren(...describeStep(timeline, row));
+}
+
+/**
+ * The same, when the reader chooses it. The address then links to it.
  * @param {number | undefined} row
  * @returns {void}
  */
 function select(row) {
-  view.selected = row ?? view.selected;
-  draw();
-  const top = selectedPlace() * rowHeight * view.zoom;
-  const lowest = top + (HEADING + 1.5 * rowHeight) * view.zoom - scroller.clientHeight;
-  scroller.scrollTop = Math.min(top, Math.max(scroller.scrollTop, lowest));
-  draw();
-  byId("panel").replaceChildren(...describeStep(timeline, view.selected));
+  if (row === undefined) return;
+  show(row);
+  history.replaceState(null, "", `#step-${row}`);
 }
 
 /**
@@ -65,35 +85,95 @@ function move(places) {
   select(view.shown[Math.max(0, Math.min(view.shown.length - 1, from + places))]);
 }
 
+/** @returns {void} */
+function layOut() {
+  view.columns = fitColumns(timeline, scroller.clientWidth / view.zoom);
+  view.tops = [0];
+  view.shown.forEach((row, place) => view.tops.push(view.tops[place] + heightOf(timeline, view, row)));
+  byId("lanes").style.paddingLeft = `${view.columns.lanes[0].start * view.zoom}px`;
+  view.columns.lanes.forEach(({ start, lifeline, width }, lane) => {
+    // A lane with labels has its lifeline far to the left, and its name stands over that.
+    const indent = lifeline - start < width / 3 ? Math.max(0, lifeline - start - 12) : null;
+    Object.assign(laneButtons[lane].style, {
+      width: `${width * view.zoom}px`,
+      paddingLeft: `${(indent ?? 0) * view.zoom}px`,
+      textAlign: indent === null ? "center" : "left",
+    });
+    laneButtons[lane].setAttribute("aria-pressed", `${view.lanes.has(lane)}`);
+  });
+  show(view.selected);
+}
+
 /**
  * @param {number} factor
  * @returns {void}
  */
 function zoom(factor) {
   view.zoom = Math.max(0.2, Math.min(2.5, view.zoom * factor));
-  select(view.selected);
+  layOut();
+}
+
+/** @type {(text: string) => string} */
+const plain = (text) => text.toLowerCase().replaceAll('"', "");
+
+/** @returns {number} The step that the search names, as in `12`, `#12` or `step 12`, or else NaN. */
+function soughtStep() {
+  return Number(/^\s*(?:#|step ?)?(\d+)\s*$/i.exec(input("search").value)?.[1]);
+}
+
+/** @returns {((row: Row, number: number) => boolean) | null} Null if nothing is sought. */
+function search() {
+  const sought = plain(input("search").value);
+  const step = soughtStep();
+  if (sought === "") return null;
+  return ({ text, time, notes, changes }, number) =>
+    number === step ||
+    time === sought ||
+    time === `t=${sought}` ||
+    plain([text, ...notes, ...(changes ?? []).map(([path, before, after]) => `${path}=${after}\n${before}`)].join("\n")).includes(sought);
 }
 
 /** @returns {void} */
 function filter() {
-  const sought = input("search").value.toLowerCase();
-  const onlyMatches = sought !== "" && input("only-matches").checked;
-  view.dim = input("dim").checked;
-  view.matches = new Set();
-  view.shown = [];
-  timeline.rows.forEach(({ text, notes, changes, lane }, row) => {
-    if (view.lanes.size > 0 && (row === 0 || !view.lanes.has(lane))) return;
-    if (sought !== "" && [text, notes, changes].flat(2).join("\n").toLowerCase().includes(sought)) {
-      view.matches.add(row);
+  const isMatch = search();
+  const onlyMatches = isMatch !== null && input("only-matches").checked;
+  const folding = input("fold").checked;
+  /** @type {(row: number) => boolean} */
+  const mayFold = (row) => folding && timeline.rows[row].idle && !view.matches.has(row) && row !== view.selected;
+  Object.assign(view, { dim: input("dim").checked, matches: new Set(), folds: new Map(), shown: [] });
+  let steps = 0;
+  timeline.rows.forEach((row, number) => {
+    if (view.lanes.size > 0 && !row.lanes.some((lane) => view.lanes.has(lane))) return;
+    if (isMatch?.(row, number)) view.matches.add(number);
+    if (onlyMatches && !view.matches.has(number)) return;
+    if (number > 0 && number <= timeline.steps) steps++;
+    if (view.shown.at(-1) === number - 1 && mayFold(number) && mayFold(number - 1)) {
+      view.folds.set(number, view.folds.get(number - 1) ?? number - 1);
+      view.shown.pop();
     }
-    if (!onlyMatches || view.matches.has(row)) view.shown.push(row);
+    view.shown.push(number);
   });
-  const steps = timeline.rows.length - 1;
-  const shown = view.shown.filter((row) => row > 0).length;
   byId("status").textContent =
-    (shown < steps ? `${shown} of ${steps} steps` : `${steps} steps`) +
-    (sought === "" ? "" : `, ${view.matches.size} matching`);
-  select(view.selected);
+    (steps < timeline.steps ? `${steps} of ${timeline.steps} steps` : `${steps} steps`) +
+    (isMatch === null ? "" : `, ${view.matches.size} matching`);
+  layOut();
+}
+
+/** @returns {void} */
+function clearFilters() {
+  input("search").value = "";
+  view.lanes.clear();
+  filter();
+  scroller.focus();
+}
+
+/**
+ * @param {number} lane
+ * @returns {void}
+ */
+function toggleLane(lane) {
+  if (lane < timeline.lanes.length && !view.lanes.delete(lane)) view.lanes.add(lane);
+  filter();
 }
 
 /**
@@ -106,39 +186,53 @@ function findNext(backward) {
   select(matches.find((row) => (backward ? row < view.selected : row > view.selected)) ?? matches[0]);
 }
 
+/** Goes to the step in the address, even if it was filtered out or folded. @returns {void} */
+function followLink() {
+  const row = Number(/^#(?:step-?)?(\d+)$/.exec(location.hash)?.[1]);
+  if (row < timeline.rows.length) view.selected = row;
+  if (view.shown[selectedPlace()] === view.selected) show(view.selected);
+  else clearFilters();
+}
+
 /**
  * @param {MouseEvent} event
  * @returns {void}
  */
 function click(event) {
-  const box = byId("canvas").getBoundingClientRect();
-  const y = (event.clientY - box.top) / view.zoom - HEADING;
-  if (y >= 0) {
-    select(view.shown[Math.floor((y + scroller.scrollTop / view.zoom) / rowHeight)]);
-    return;
-  }
-  const lane = laneAt(timeline, (event.clientX - box.left) / view.zoom);
-  if (lane >= 0 && !view.lanes.delete(lane)) view.lanes.add(lane);
-  filter();
+  const y = (event.clientY - byId("canvas").getBoundingClientRect().top + scroller.scrollTop) / view.zoom;
+  select(view.shown[countBefore(view.tops, (top) => top > y) - 1]);
 }
 
-/** @type {Record<string, () => void>} */
-const keys = {
+/** These scroll the panel or the heading instead, while it has the focus. @type {Record<string, () => void>} */
+const scrollingKeys = {
   ArrowDown: () => move(1),
   ArrowUp: () => move(-1),
-  j: () => move(1),
-  k: () => move(-1),
   PageDown: () => move(20),
   PageUp: () => move(-20),
   Home: () => move(-Infinity),
   End: () => move(Infinity),
+};
+
+/** @type {Record<string, () => void>} */
+const keys = {
+  ...scrollingKeys,
+  ...Object.fromEntries([1, 2, 3, 4, 5, 6, 7, 8, 9].map((digit) => [digit, () => toggleLane(digit - 1)])),
+  j: () => move(1),
+  k: () => move(-1),
   "+": () => zoom(1.25),
   "=": () => zoom(1.25),
   "-": () => zoom(0.8),
   d: () => input("dim").click(),
+  f: () => input("fold").click(),
+  m: () => input("only-matches").click(),
   n: () => findNext(false),
   N: () => findNext(true),
-  "/": () => input("search").select(),
+  p: () => (document.activeElement === byId("panel") ? scroller : byId("panel")).focus(),
+  "/": () => {
+    input("search").focus();
+    input("search").select();
+  },
+  Escape: clearFilters,
 };
 
 /**
@@ -146,19 +240,25 @@ const keys = {
  * @returns {void}
  */
 function press(event) {
-  if (event.target === input("search")) {
-    if (event.key === "Enter") findNext(event.shiftKey);
-    if (event.key === "Escape") scroller.focus();
-  } else if (Object.hasOwn(keys, event.key) && !event.ctrlKey && !event.metaKey && !event.altKey) {
-    event.preventDefault();
-    keys[event.key]();
+  const { key, target } = event;
+  if (target === input("search") && key !== "Escape") {
+    if (key !== "Enter") return;
+    if (view.matches.has(soughtStep())) select(soughtStep());
+    else findNext(event.shiftKey);
+    scroller.focus();
+    return;
   }
+  const scrolls = Object.hasOwn(scrollingKeys, key) && target instanceof Element && target.closest("aside, header") !== null;
+  if (scrolls || !Object.hasOwn(keys, key) || event.ctrlKey || event.metaKey || event.altKey) return;
+  event.preventDefault();
+  keys[key]();
 }
 
 /** @returns {HTMLElement[]} A key to each kind of figure that the run has. */
 function legend() {
   const kinds = new Map(timeline.strokes.map(([form, style]) => [`${form} ${style}`, { form, style }]));
-  for (const unneeded of ["label label", "symbol lost", "symbol culprit"]) kinds.delete(unneeded);
+  for (const unneeded of ["label label", "line leader", "symbol culprit"]) kinds.delete(unneeded);
+  if (kinds.has("line lost")) kinds.delete("symbol lost");
   return [...kinds.values()].map(({ form, style }) => {
     const sample = svgElement("svg", { class: "figures", width: 30, height: 18 });
     sample.append(
@@ -178,20 +278,24 @@ function start() {
   document.title = failure === null ? `${title} passes` : `${title} fails ${failure.property}`;
   byId("title").textContent = document.title + (loop === null ? "" : `: from step ${loop} it loops for ever`);
   byId("message").textContent = failure?.message ?? "";
+  byId("facts").append(...describeFailure(timeline));
   byId("legend").append(...legend());
+  byId("folding").hidden = !timeline.rows.some((row) => row.idle);
+  laneButtons.forEach((button, lane) => {
+    button.title = `Show only the steps of ${timeline.lanes[lane].name}`;
+    button.addEventListener("click", () => toggleLane(lane));
+    byId("lanes").append(button);
+  });
 
   const buttons = { previous: "ArrowUp", next: "ArrowDown", last: "End", "zoom-in": "+", "zoom-out": "-" };
   for (const [id, key] of Object.entries(buttons)) byId(id).addEventListener("click", keys[key]);
-  for (const id of ["search", "only-matches", "dim"]) byId(id).addEventListener("input", filter);
+  for (const id of ["search", "only-matches", "dim", "fold"]) byId(id).addEventListener("input", filter);
   byId("canvas").addEventListener("click", click);
   document.addEventListener("keydown", press);
   scroller.addEventListener("scroll", draw);
-  window.addEventListener("resize", draw);
-
-  // A little too wide is better shrunk than scrolled.
-  view.zoom = Math.max(0.8, Math.min(1, (scroller.clientWidth - 16) / timeline.columns.width));
-  filter();
-  scroller.focus();
+  window.addEventListener("hashchange", followLink);
+  followLink();
+  new ResizeObserver(() => requestAnimationFrame(layOut)).observe(scroller);
 }
 
 start();
