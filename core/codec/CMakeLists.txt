@@ -1,2 +1,2 @@
-simcheck_library(codec PUBLIC simcheck::kernel)
+simcheck_library(codec PUBLIC simcheck::kernel PRIVATE nlohmann_json::nlohmann_json)
 simcheck_tests(codec simcheck::codec)
