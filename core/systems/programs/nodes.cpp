@@ -178,14 +178,17 @@ void Nodes::run_until(Instant limit, const std::function<bool()>& done) {
   net::Network& network = surroundings_.network;
   Nanoseconds end = std::max(limit, now()).ticks * millisecond;
   for (;;) {
+    // A step ends at a whole millisecond, even one that fails, or its record would fall short.
+    const Instant rounded_up{(network.now() + millisecond - 1) / millisecond};
+    world_.agenda().set_now(rounded_up);
     run_instant();
     if (is_over()) return;
-    if (done()) end = std::min(end, (network.now() + millisecond - 1) / millisecond * millisecond);
+    if (done()) end = std::min(end, rounded_up.ticks * millisecond);
     const Nanoseconds next = next_event();
     network.advance_to(std::min(next, end));
-    world_.agenda().set_now({network.now() / millisecond});
-    if (next > end) return;
+    if (next > end) break;
   }
+  world_.agenda().set_now({end / millisecond});
 }
 
 void Nodes::run_instant() {

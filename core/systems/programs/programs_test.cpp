@@ -77,6 +77,12 @@ TEST_F(Traced, ProgramsGetWhatTheRealKernelGivesThem) {
   }
 }
 
+TEST_F(Traced, AFailureBetweenTwoMillisecondsReplays) {
+  const Ran ran = run_plan({.clients = {"sleep 0.0015; exit 1"}}, 1);
+  ASSERT_EQ(ran.property(), "client-exit");
+  EXPECT_TRUE(run::replay(model::model_type<Commands>(), ran.record).exact) << ran.trace;
+}
+
 TEST_F(Traced, TimeAndChanceComeFromTheRun) {
   const std::string first = run_client("chance").trace;
   EXPECT_THAT(first, HasSubstr("n1 100 1704067200 "));
