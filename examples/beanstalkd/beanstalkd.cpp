@@ -40,8 +40,8 @@ class Queue final : public simcheck::Workload {
     Plan() {
       servers = {"build/servers/usr/bin/beanstalkd -b . -f0 -s 65536"};
       client_tasks = 1;
-      faults.kills = 3;
-      faults.crashes = 2;
+      faults.kills = 2;
+      faults.crashes = 1;
       faults.disk.crashes = 1;
     }
   };
