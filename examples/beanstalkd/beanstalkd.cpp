@@ -204,14 +204,19 @@ class Queue final : public simcheck::Workload {
     jobs_[reply.id].state = State::reserved;
   }
 
-  /// Any of the jobs that this client holds, after reserving one if it holds none. 0 is none.
+  /// Any job that is ready or reserved, which this client then holds. 0 is none.
   Task<std::uint64_t> choose_reserved() {
-    if (first(State::reserved) == 0) co_await reserve();
     std::vector<std::uint64_t> ids;
     for (const auto& [id, job] : jobs_) {
-      if (job.state == State::reserved) ids.push_back(id);
+      if (job.state == State::ready || job.state == State::reserved) ids.push_back(id);
     }
-    co_return ids.empty() ? 0 : ids[Client::step().one_of("job", ids.size())];
+    if (ids.empty()) co_return 0;
+    const std::uint64_t id = ids[Client::step().one_of("job", ids.size())];
+    if (jobs_[id].state == State::reserved) co_return id;
+    const Reply reply = co_await send(fmt::format("reserve-job {}", id));
+    Client::step().equal(conservation, "RESERVED", reply.word);
+    jobs_[id].state = State::reserved;
+    co_return id;
   }
 
   Task<> move(std::uint64_t id, State to, std::string request, std::string expected) {

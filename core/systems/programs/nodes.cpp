@@ -64,6 +64,11 @@ Nodes::Nodes(const ProgramPlan& plan, std::unique_ptr<Workload> workload)
   for (const auto* commands : {&plan.servers, &plan.clients}) {
     for (const std::string& command : *commands) {
       nodes_.push_back({launches_of(command, plan.environment)});
+      // Programs seed generators from the clock. With equal clocks, etcd's members drew equal
+      // timeouts and split every vote.
+      constexpr std::uint64_t largest_error = 100'000;
+      Random random(base::combine(plan.entropy, nodes_.size()));
+      nodes_.back().clock.jump(static_cast<Nanoseconds>(random.below(largest_error)));
     }
   }
   world_.hosts().switch_all_on();
