@@ -1,8 +1,8 @@
 #include <simcheck/simcheck.hpp>
 
 // A session that any unexpected message resets. Its bug lies ten right messages deep, with eight to
-// choose from each time: one random try in a billion gets there. `fuzz` keeps each run that got a
-// stage further, and goes on from it.
+// choose from each time: one random try in a billion gets there. `check` and `fuzz` keep each run
+// that got a stage further, and go on from it.
 struct Handshake {
   static constexpr std::array<simcheck::Word, 8> messages = {
       "hello", "version", "challenge", "proof", "key", "open", "data", "rekey"};

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# test.sh PROGRAM FUZZER: guidance reaches what random search does not.
+# test.sh PROGRAM FUZZER: guidance reaches what a purely random search does not.
 handshake=$1 fuzzer=$2
 # shellcheck source=tests/commands/expect.sh
 source "$(dirname "$0")/../../tests/commands/expect.sh"
 
-expect 0 'passed after 100000 runs' "$handshake" check --seed 1 --runs 100000
+expect 0 'passed after 100000 runs' "$handshake" check --seed 1 --runs 100000 --no-learning
 expect 3 '^10 steps' "$handshake" fuzz handshake --seed 1 --runs 100000 --jobs 1
 expect 3 '^10 steps, from a record' "$handshake" fuzz handshake --seed 2 --runs 100000
 

@@ -3,7 +3,3 @@ foreach(script commands corpus)
   add_test(NAME program.${script} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh"
     $<TARGET_FILE:simcheck> $<TARGET_FILE:counter>)
 endforeach()
-
-simcheck_command_program(viewer-sample)
-target_sources(viewer-sample PRIVATE viewer_sample.cpp)
-set_target_properties(viewer-sample PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -76,7 +76,9 @@ TEST_F(Spread, RunGivesOneDigestOnAnyNumberOfThreads) {
 }
 
 TEST_F(Spread, ShardsTogetherFindWhatTheWholeCampaignFinds) {
-  const std::string whole = ranks::run_to_the_end(check("whole") + campaign_).output;
+  // Shards cannot learn from one another, so only without learning do they make the same runs.
+  const Words campaign = campaign_ + Words{"--no-learning"};
+  const std::string whole = ranks::run_to_the_end(check("whole") + campaign).output;
   const Words expected = all_after(whole, "\"property\":");
   ASSERT_GE(expected.size(), 2U) << whole;
 
@@ -84,7 +86,7 @@ TEST_F(Spread, ShardsTogetherFindWhatTheWholeCampaignFinds) {
   int runs = 0;
   for (const std::string shard : {"1", "2", "3"}) {
     const std::string output =
-        ranks::run_to_the_end(check(shard) + campaign_ + Words{"--shard", shard + "/3"}).output;
+        ranks::run_to_the_end(check(shard) + campaign + Words{"--shard", shard + "/3"}).output;
     for (const std::string& property : all_after(output, "\"property\":")) found.insert(property);
     runs += std::stoi(all_after(output, "\"runs\":").at(0));
     fs::copy(path(shard), path("merged"), fs::copy_options::recursive);  // Throws on a clash.

@@ -15,6 +15,10 @@
 namespace simcheck::detail::campaign {
 namespace {
 
+bool has_fault(const run::RecordedStep& step) {
+  return step.action.fault || std::ranges::any_of(step.choices, &run::Choice::fault);
+}
+
 /// Follows a replay, to learn when a goal was stated and which steps were calm.
 class GoalWatcher final : public run::Watcher {
  public:
@@ -37,7 +41,7 @@ class GoalWatcher final : public run::Watcher {
  private:
   /// Once the goal is stated, the order of ordinary steps is no longer of note either.
   [[nodiscard]] bool is_calm(const run::RecordedStep& step) const {
-    if (step.action.fault || std::ranges::any_of(step.choices, &run::Choice::fault)) return false;
+    if (has_fault(step)) return false;
     return unmet_since || (expected_ && expected_->is_like(step.action));
   }
 
@@ -164,6 +168,12 @@ std::optional<std::string> liveness_trace(const model::ModelType& type, const ru
   const std::string stuck = what_is_stuck(record, *watcher.unmet_since, recorder);
   std::vector<run::StepTrace> steps = recorder.step_traces();
   for (run::StepTrace& step : steps) step.changes.clear();
+  // A record that fits on a screen is shown whole. In a longer one, only faults keep their events.
+  constexpr std::size_t most_steps_shown_whole = 20;
+  if (record.steps.size() <= most_steps_shown_whole) return run::trace_text(record, steps) + stuck;
+  for (std::size_t number = 0; number < std::min(steps.size(), record.steps.size() + 1); ++number) {
+    if (number == 0 || !has_fault(record.steps[number - 1])) steps[number].events.clear();
+  }
   return run::trace_text(record, steps, calm_stretches(record, watcher)) + stuck;
 }
 

@@ -3,7 +3,6 @@
 
 #include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/properties/search/campaign/runs.hpp>
-#include <simcheck/properties/search/learning/tune.hpp>
 
 namespace simcheck::detail::campaign {
 namespace {
@@ -57,7 +56,6 @@ std::unique_ptr<Scheduler> Runs::scheduler(std::uint64_t seed) const {
 /// The bytes of snapshots that a run may write; 0 if it is not in the audited sample. The sample
 /// thins out while each run's share grows, so audits stay a small part of a campaign of any length.
 std::uint64_t Runs::audit_budget(std::uint64_t number) const {
-  if (TUNE(noaudit, 0) != 0) return 0;
   if (model_->type->isolated) return 0;  // An audit runs the model twice in one process.
   if (config_.thorough || model_->thorough) return run::unlimited_audit;
   // The first has room to be audited whole, even if its states are large.
@@ -79,7 +77,7 @@ run::Outcome Runs::execute(run::Setup setup, const learning::Route& route, run::
   const bool recording = options.recording;
   run::Run run(*model_->type, std::move(setup), std::move(options));
   recording ? run.start(used.back().get()) : run.start_unrecorded(*used.back());
-  if (!run.can_step()) observer = nullptr;
+  if (!run.can_step() || !route.observed) observer = nullptr;
   const std::uint64_t observed_steps = observer != nullptr ? observer->begin(run, route) : 0;
 
   for (const learning::Branch& branch : route.branches) {

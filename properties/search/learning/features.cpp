@@ -2,7 +2,6 @@
 #include <bit>
 
 #include <simcheck/properties/search/learning/features.hpp>
-#include <simcheck/properties/search/learning/tune.hpp>
 
 namespace simcheck::detail::learning {
 namespace {
@@ -72,11 +71,11 @@ const std::vector<std::uint64_t>& FeatureReader::after_step(const Action& action
   if (now.state.size > 0) {
     add_changes(kind, before, now.state);
     before = now.state;
-    if (is_part && TUNE(standing, 1) != 0) add_standing(kind, index);
+    if (is_part) add_standing(kind, index);
   }
-  if (TUNE(cause, 1) != 0) add_cause(kind, action, index);
+  add_cause(kind, action, index);
   add_order(kind, action.fault, actors_[index]);
-  if (TUNE(counts, 1) != 0) add_counts(tally_->counters, 0);
+  add_counts(tally_->counters, 0);
   add_counts(tally_->properties_of(PropertyKind::sometimes), 1);
   return features_;
 }
@@ -113,20 +112,19 @@ std::uint32_t FeatureReader::index_of(Word actor) {
 void FeatureReader::add_changes(std::uint64_t kind, const SmallFields& before,
                                 const SmallFields& after) {
   const Difference moved(before, after);
-  if (TUNE(change, 1) != 0)
-    features_.push_back(
-        combine(combine(kind + change, hash_of_labels(after)),
-                (std::uint64_t{moved.lower} << 32) | moved.higher | moved.relabelled));
+  features_.push_back(
+      combine(combine(kind + change, hash_of_labels(after)),
+              (std::uint64_t{moved.lower} << 32) | moved.higher | moved.relabelled));
   for (std::uint32_t left = moved.lower | moved.higher; left != 0; left &= left - 1) {
     const int field = std::countr_zero(left);
     const std::int32_t number = after.values[field];
-    if (number < -largest_small_number || number > TUNE(small, 32)) continue;
+    if (number < -largest_small_number || number > largest_small_number) continue;
     features_.push_back(combine(value + (std::uint64_t(field) << 8), std::uint64_t(number)));
   }
 }
 
 /// In which numbers the actor is now ahead of another, and in which behind. That is how a term or
-/// the length of a log matters, whatever its value.
+/// the length of a log matters, whatever its value. Also the step among all actors' labels.
 void FeatureReader::add_standing(std::uint64_t kind, std::uint32_t index) {
   std::uint32_t behind = 0;
   std::uint32_t ahead = 0;
@@ -137,18 +135,16 @@ void FeatureReader::add_standing(std::uint64_t kind, std::uint32_t index) {
     ahead |= difference.higher;
     labels += base::scramble(hash_of_labels(other.state));
   }
-  const int mode = int(TUNE(standing, 1));
-  if (mode & 1)
-    features_.push_back(combine(combine(standing, hash_of_labels(actors_[index].state)),
-                                (std::uint64_t{behind} << 32) | ahead));
-  if (mode & 2) features_.push_back(combine(kind + standing, labels));
-  if (mode & 4) features_.push_back(combine(kind + standing, behind));
+  features_.push_back(combine(combine(standing, hash_of_labels(actors_[index].state)),
+                              (std::uint64_t{behind} << 32) | ahead));
+  features_.push_back(combine(kind + standing, labels));
 }
 
 /// What the actor did last, and what it has done since a fault that struck it a moment ago.
 void FeatureReader::add_order(std::uint64_t kind, bool is_fault, Actor& actor) {
-  const auto steps_after_fault = std::uint32_t(TUNE(after, 2));
-  if (TUNE(order, 1) != 0) features_.push_back(combine(kind + order, actor.last_kind));
+  constexpr std::uint32_t steps_after_fault = 2;  // Each more multiplies the features.
+  // An actor's fields say more than its last verb does, and more features would thin the tries.
+  if (actor.state.size == 0) features_.push_back(combine(kind + order, actor.last_kind));
   if (is_fault) {
     actor.last_fault = static_cast<std::uint32_t>(causes_.size());
     actor.steps_since_fault = 0;
@@ -161,16 +157,16 @@ void FeatureReader::add_order(std::uint64_t kind, bool is_fault, Actor& actor) {
   actor.last_kind = kind;
 }
 
-/// What has become of another actor since it caused this step, as when a message outlives the state
-/// that it was sent from.
+/// What has become of the actor that caused this step, if a fault has struck it since. A message
+/// may then have outlived the state from which it was sent.
 void FeatureReader::add_cause(std::uint64_t kind, const Action& action, std::uint32_t index) {
   if (action.cause == 0 || action.cause >= causes_.size()) return;
   const Cause& then = causes_[action.cause - 1];
   if (then.actor == index) return;
   const Actor& sender = actors_[then.actor];
+  if (sender.last_fault < action.cause) return;
   const Difference since(then.state, sender.state);
-  features_.push_back(combine(kind + cause + (sender.last_fault > action.cause ? 1 : 0),
-                              (std::uint64_t{since.relabelled} << 32) | since.lower));
+  features_.push_back(combine(combine(kind + cause, hash_of_labels(sender.state)), since.lower));
 }
 
 /// Each count that the step raised: exactly while it is small, and then by its order of magnitude.
@@ -182,10 +178,9 @@ void FeatureReader::add_counts(const model::Counts& counts, std::size_t which) {
     if (times == last) continue;
     last = times;
     const std::uint64_t in_run = times - at_start;
-    features_.push_back(
-        combine(name.key() + count, in_run <= std::uint64_t(TUNE(smallcount, 16))
-                                        ? in_run
-                                        : largest_small_number + std::bit_width(in_run)));
+    features_.push_back(combine(
+        name.key() + count,
+        in_run <= largest_small_number ? in_run : largest_small_number + std::bit_width(in_run)));
   }
 }
 

@@ -1,11 +1,10 @@
 #include <algorithm>
-#include <bit>
 #include <cmath>
+#include <tuple>
 
 #include <simcheck/core/kernel/base/assert.hpp>
 #include <simcheck/core/kernel/base/random.hpp>
 #include <simcheck/properties/search/learning/learner.hpp>
-#include <simcheck/properties/search/learning/tune.hpp>
 
 namespace simcheck::detail::learning {
 namespace {
@@ -38,17 +37,17 @@ void Learner::next_round(const std::vector<Observations>& seen) {
   rounds_.push_back({round_end() + runs, {seed_, choose_prefixes(runs)}});
   ratings_.clear();
   for (const auto& [cell, known] : cells_) {
-    // A prefix that has been tried often gives way to a slightly worse one.
-    const auto wear = static_cast<std::int32_t>(std::min(known.tries * TUNE(wear, 0.25), 1000.0));
-    ratings_.push_back(
-        {cell, surprise_of(known), known.prefix.steps == 0 ? INT32_MIN : known.score - wear});
+    if (known.prefix.steps == 0) continue;
+    // A prefix may be a dead end, so one that has been tried gives way to others. After 64 tries,
+    // even one of twice the length will do.
+    const double wear = std::ceil(static_cast<double>(known.prefix.steps + 8) * known.tries / 64);
+    ratings_.push_back({cell, known.prefix.steps + static_cast<std::uint64_t>(wear)});
   }
 }
 
 void Learner::learn_cells(const std::vector<Observations>& seen) {
   std::map<Cell, const Visit*> best;
   for (const Observations& observations : seen) {
-    random_runs_ += observations.random_runs;
     for (const Visit& visit : observations.visits) {
       Knowledge& known = cells_[visit.cell];
       known.runs += visit.runs;
@@ -56,7 +55,7 @@ void Learner::learn_cells(const std::vector<Observations>& seen) {
       if (visit.steps == 0) continue;
       const Visit*& rival = best[visit.cell];
       if (rival == nullptr ||
-          std::tie(visit.score, rival->run) > std::tie(rival->score, visit.run)) {
+          std::tie(visit.steps, visit.run) < std::tie(rival->steps, rival->run)) {
         rival = &visit;
       }
     }
@@ -64,7 +63,6 @@ void Learner::learn_cells(const std::vector<Observations>& seen) {
   for (const auto& [cell, visit] : best) {
     Knowledge& known = cells_[cell];
     known.prefix = prefix_of(visit->run, visit->steps);
-    known.score = visit->score;
     known.tries = 0;
   }
 }
@@ -84,18 +82,14 @@ Prefix Learner::prefix_of(std::uint64_t run, std::uint64_t steps) const {
   return {round_of(run).router.route_of(run), steps};
 }
 
-std::uint8_t Learner::surprise_of(const Knowledge& cell) const {
-  return static_cast<std::uint8_t>(std::bit_width(random_runs_ / (cell.random_runs + 1)));
-}
-
-/// Only the basic operations and the square root are used, since all machines round them alike.
-double Learner::promise_of(const Knowledge& cell) const {
+/// A cell is promising if few runs have reached it, few have gone on from it, and its prefix is
+/// short. Of the powers that were tried on the examples' planted bugs, these did best, though not
+/// by much. Only the basic operations and the square root are used, which all machines round alike.
+double Learner::promise_of(const Knowledge& cell) {
   if (cell.prefix.steps == 0) return 0;
-  return std::pow(double(cell.runs) + TUNE(c0, 2), -TUNE(a, 0.5)) *
-         std::pow(double(cell.random_runs) + 1, -TUNE(r, 0.5)) *
-         std::pow(cell.all_tries + TUNE(t0, 16), -TUNE(t, 1)) *
-         std::pow(double(cell.prefix.steps) + 8, -TUNE(s, 1)) *
-         std::pow(2, TUNE(sc, 0) * std::min(cell.score + 64, 100));
+  const double commonness =
+      std::sqrt(static_cast<double>(cell.runs + 2) * static_cast<double>(cell.random_runs + 1));
+  return 1 / (commonness * (cell.all_tries + 16) * static_cast<double>(cell.prefix.steps + 8));
 }
 
 std::vector<Prefix> Learner::choose_prefixes(std::uint64_t runs) {

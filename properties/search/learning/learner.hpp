@@ -10,8 +10,8 @@
 //
 // Each step of a run has a few features (features.hpp): which way it moved the small fields of the
 // state, what came before it, which counters it raised. A feature is hashed to a `Cell`. For every
-// cell the `Learner` keeps one `Prefix` of a run that reached it, preferring one that is short and
-// holds other rare events too. Half of the later runs repeat such a prefix, mostly that of a cell
+// cell the `Learner` keeps one short `Prefix` of a run that reached it.
+// Half of the later runs repeat such a prefix, mostly that of a cell
 // which few runs have reached, and then go on with fresh chance. The rest stay purely random.
 //
 // Runs are made in rounds. A round's `Router` is fixed before it begins, and workers send back
@@ -41,15 +41,16 @@ class Learner {
   void next_round(const std::vector<Observations>& seen);
 
  private:
+  /// What is known of a cell.
   struct Knowledge {
     std::uint64_t runs = 0;
     std::uint64_t random_runs = 0;
-    Prefix prefix;  // It has no steps until a run that reached the cell has gone on.
-    std::int32_t score = INT32_MIN;
-    double tries = 0;  // Runs that went on from this prefix.
-    double all_tries = 0;
+    Prefix prefix;         // It has no steps until a run that reached the cell has gone on.
+    double tries = 0;      // Runs that went on from this prefix.
+    double all_tries = 0;  // The same, with those from the cell's earlier prefixes.
   };
 
+  /// The highest peak so far, and the way there.
   struct Summit {
     Peak peak;
     Prefix prefix;
@@ -58,13 +59,11 @@ class Learner {
   void learn_cells(const std::vector<Observations>& seen);
   void learn_peaks(const std::vector<Observations>& seen);
   [[nodiscard]] Prefix prefix_of(std::uint64_t run, std::uint64_t steps) const;
-  [[nodiscard]] std::uint8_t surprise_of(const Knowledge& cell) const;
-  [[nodiscard]] double promise_of(const Knowledge& cell) const;
+  static double promise_of(const Knowledge& cell);
   std::vector<Prefix> choose_prefixes(std::uint64_t runs);
 
   std::uint64_t seed_;
   std::vector<Round> rounds_;
-  std::uint64_t random_runs_ = 0;
   std::map<Cell, Knowledge> cells_;
   std::map<std::uint64_t, Summit> summits_;  // By the key of the name.
   std::vector<CellRating> ratings_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <tuple>
 #include <vector>
 
 #include <simcheck/properties/search/learning/route.hpp>
@@ -15,22 +16,20 @@ inline constexpr std::size_t cell_count = std::size_t{1} << 16;
 /// What the learner knew of a cell as the round began.
 struct CellRating {
   Cell cell = 0;
-  std::uint8_t surprise = 0;  // A random run reaches it about once in 2 to this power.
-  std::int32_t score_to_beat = 0;
+  std::uint64_t steps_to_beat = 0;  // It wants to hear of a prefix that is shorter than this.
 
-  SIMCHECK_FIELDS(cell, surprise, score_to_beat)
+  SIMCHECK_FIELDS(cell, steps_to_beat)
 };
 
-/// How often some runs reached a cell, and the best prefix that did so if it beat the rating.
+/// How often some runs reached a cell, and the shortest prefix that did so if it beat the rating.
 struct Visit {
   Cell cell = 0;
   std::uint32_t runs = 0;
   std::uint32_t random_runs = 0;
-  std::int32_t score = INT32_MIN;
   std::uint64_t run = 0;
   std::uint64_t steps = 0;  // 0 if there is no such prefix.
 
-  SIMCHECK_FIELDS(cell, runs, random_runs, score, run, steps)
+  SIMCHECK_FIELDS(cell, runs, random_runs, run, steps)
 };
 
 /// The first step at which a run reached its highest value for a name given to `Check::maximise`.
@@ -51,11 +50,10 @@ struct Peak {
 /// What was seen in some runs of one round. The learner makes the same of them in any order and any
 /// grouping, which is why findings do not depend on the number of workers.
 struct Observations {
-  std::uint64_t random_runs = 0;
   std::vector<Visit> visits;
   std::vector<Peak> peaks;
 
-  SIMCHECK_FIELDS(random_runs, visits, peaks)
+  SIMCHECK_FIELDS(visits, peaks)
 };
 
 }  // namespace simcheck::detail::learning

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include <simcheck/properties/search/learning/features.hpp>
@@ -8,7 +9,7 @@
 
 namespace simcheck::detail::learning {
 
-/// Watches the runs of one batch in a worker, and notes the best prefix that reached each cell.
+/// Watches the runs of one batch in a worker, and notes the shortest prefix that reached each cell.
 class Observer final : public model::StepObserver {
  public:
   Observer(StateReader read_state, const std::vector<CellRating>& ratings);
@@ -24,25 +25,22 @@ class Observer final : public model::StepObserver {
  private:
   /// What is known of a cell.
   struct Entry {
-    std::int32_t score_to_beat = INT32_MIN;
+    std::uint32_t steps_to_beat = UINT32_MAX;
     std::uint32_t last_run = 0;  // The last observed run that reached it, from 1.
     std::uint32_t visit = 0;     // Its place in the observations, from 1.
-    std::uint8_t surprise = 0;
-    bool rated = false;
   };
 
-  /// The first step of this run that reached a cell.
+  /// The first step of this run that reached a cell, past its prefix.
   struct Arrival {
     Cell cell;
     std::uint64_t step;
-    std::int32_t score;
   };
 
-  void note_objectives();
+  void note_peaks();
+  void add_visit(const Arrival& arrival, std::uint64_t number, std::uint64_t steps);
 
   FeatureReader features_;
   std::vector<Entry> cells_;
-  std::uint8_t greatest_surprise_ = 0;
   Observations observations_;
 
   // The run in progress.
@@ -51,7 +49,6 @@ class Observer final : public model::StepObserver {
   bool is_random_ = false;
   run::Run* run_ = nullptr;
   std::uint64_t step_ = 0;
-  std::int32_t rarity_ = 0;  // The sum of its steps' surprises.
   std::vector<Arrival> arrivals_;
   std::vector<Peak> peaks_;
 };

@@ -23,6 +23,7 @@ struct Route {
   std::uint64_t origin = 0;
   std::vector<Branch> branches = {};     // In order of step.
   std::uint64_t last_step = UINT64_MAX;  // The run stops there, whether or not it has ended.
+  bool observed = false;                 // The learner is to hear of it.
 
   [[nodiscard]] bool is_random() const { return branches.empty(); }
   /// How many of its first steps an earlier run has taken too.
@@ -30,7 +31,7 @@ struct Route {
     return is_random() ? 0 : branches.back().step;
   }
 
-  SIMCHECK_FIELDS(origin, branches, last_step)
+  SIMCHECK_FIELDS(origin, branches, last_step, observed)
 };
 
 /// The first steps of a run.

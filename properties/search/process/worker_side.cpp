@@ -6,6 +6,7 @@
 
 #include <simcheck/core/kernel/base/assert.hpp>
 #include <simcheck/core/kernel/base/errors.hpp>
+#include <simcheck/core/kernel/base/own_threads.hpp>
 #include <simcheck/properties/search/process/message.hpp>
 #include <simcheck/properties/search/process/worker_side.hpp>
 
@@ -107,7 +108,7 @@ void WorkerSide::serve() {
 bool other_threads_ran() {
   // The flag is inherited through a fork, so it can only rule threads out. The process's clock
   // includes threads that have ended. It is read first, so with one thread it is never ahead.
-  if (__libc_single_threaded != 0) return false;
+  if (__libc_single_threaded != 0 || base::has_own_threads) return false;
   const std::int64_t of_process = nanoseconds_on(CLOCK_PROCESS_CPUTIME_ID);
   return of_process > nanoseconds_on(CLOCK_THREAD_CPUTIME_ID);
 }

@@ -1,0 +1,108 @@
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+
+#include <simcheck/properties/search/campaign/summary.hpp>
+
+namespace simcheck::detail::learning {
+namespace {
+
+using campaign::CampaignOptions;
+using campaign::CampaignReport;
+using campaign::run_campaign;
+using verdict::Verdict;
+
+/// Opens after six lucky steps in a row, which one random run in 6 to the 6th takes. Each of its
+/// forms shows its progress in one way only.
+struct Lock {
+  static constexpr int stages = 6;
+
+  void actions(Actions& enabled) const {
+    if (!jammed) enabled.add("turn");
+  }
+
+  /// Returns whether the lock has moved on.
+  bool turn(Step& step) {
+    jammed = !step.flip("lucky", {1, 6});
+    stage += jammed ? 0 : 1;
+    step.always("shut", stage < stages);
+    return !jammed;
+  }
+
+  int stage = 0;
+  bool jammed = false;
+};
+
+struct ListedLock : Lock {
+  void apply(const Action& /*action*/, Step& step) { turn(step); }
+  SIMCHECK_FIELDS(stage, jammed)
+};
+SIMCHECK_MODEL(ListedLock, "listed-lock");
+
+struct CountedLock : Lock {
+  void apply(const Action& /*action*/, Step& step) {
+    if (turn(step)) step.count("stages");
+  }
+};
+SIMCHECK_MODEL(CountedLock, "counted-lock");
+
+struct WatchedLock : Lock {
+  void apply(const Action& /*action*/, Step& step) {
+    if (turn(step)) step.sometimes(Word("stage", static_cast<std::uint64_t>(stage)), true);
+  }
+};
+SIMCHECK_MODEL(WatchedLock, "watched-lock");
+
+struct ScoredLock : Lock {
+  void apply(const Action& /*action*/, Step& step) {
+    turn(step);
+    step.maximise("depth", std::int64_t{1000} * stage);
+  }
+};
+SIMCHECK_MODEL(ScoredLock, "scored-lock");
+
+TEST(Learning, UnlikelyEventsCostTheirSumAndNotTheirProduct) {
+  for (const char* model : {"listed-lock", "counted-lock", "watched-lock", "scored-lock"}) {
+    CampaignOptions options{.seed = 1, .runs = 1000, .jobs = 1, .shrink = false};
+    const CampaignReport report = run_campaign(model, options);
+    ASSERT_EQ(report.verdict, Verdict::failed) << describe(report);
+    EXPECT_EQ(report.findings[0].events(), 6U);
+    EXPECT_FALSE(report.findings[0].nondeterministic);
+
+    options.learn = false;
+    EXPECT_THAT(run_campaign(model, options).findings, testing::IsEmpty()) << model;
+  }
+}
+
+TEST(Learning, FindsTheSameOnAnyNumberOfWorkers) {
+  CampaignOptions options{.seed = 2, .runs = 1000, .jobs = 1, .keep_going = true, .shrink = false};
+  const CampaignReport one = run_campaign("listed-lock", options);
+  options.jobs = 3;
+  const CampaignReport three = run_campaign("listed-lock", options);
+  ASSERT_EQ(one.findings.size(), 1U);
+  EXPECT_EQ(one.findings[0].run, three.findings.at(0).run);
+  EXPECT_EQ(one.events, three.events);
+  EXPECT_EQ(one.continued_runs, three.continued_runs);
+}
+
+TEST(Learning, LeavesPartOfTheBudgetPurelyRandom) {
+  const CampaignReport report =
+      run_campaign("listed-lock", {.runs = 1000, .jobs = 1, .keep_going = true, .shrink = false});
+  EXPECT_THAT(report.continued_runs, testing::AllOf(testing::Gt(300U), testing::Lt(750U)));
+}
+
+TEST(Learning, ThePrintedRunsRepeatASearchThatTheClockEnded) {
+  CampaignOptions options{
+      .seed = 3, .least_seconds = 0.3, .jobs = 2, .keep_going = true, .shrink = false};
+  const CampaignReport timed = run_campaign("counted-lock", options);
+  EXPECT_GE(timed.runs, CampaignOptions::default_runs);
+  options.least_seconds = 0;
+  options.runs = timed.runs_to_repeat.value();
+  EXPECT_THAT(describe(timed), testing::HasSubstr("--seed 3 --runs " + std::to_string(timed.runs)));
+  EXPECT_EQ(run_campaign("counted-lock", options).events, timed.events);
+}
+
+}  // namespace
+}  // namespace simcheck::detail::learning
