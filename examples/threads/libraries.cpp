@@ -8,6 +8,7 @@
 #include <leveldb/helpers/memenv.h>
 
 #include <atomic>
+#include <chrono>
 #include <memory>
 #include <semaphore>
 #include <string>
@@ -59,10 +60,14 @@ void compact_during_write(bool sync_fails) {
   const bool is_open = leveldb::DB::Open(options, "/db", &opened).ok();
   if (!simcheck::Step::current().always("opens", is_open)) return;
   const std::unique_ptr<leveldb::DB> database(opened);
+  // Two tables that overlap give the compaction below some work to do.
+  database->Put({}, "key", "0");
+  database->CompactRange(nullptr, nullptr);
   database->Put({}, "key", "1");
 
   files.failing = sync_fails;
   const std::jthread writer([&] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
     leveldb::WriteOptions synced;
     synced.sync = true;
     const bool written = database->Put(synced, "key", "2").ok();

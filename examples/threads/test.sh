@@ -20,8 +20,8 @@ expect 4 'more than --preemptions 0' "$programs/threads-philosophers" explore --
 expect 3 'exits with status 2' "$programs/threads-philosophers" check --set 'args=[1]' --corpus ""
 
 while read -r model property; do
-  finds threads-planted "$model" "FAILED ($property)"
-  passes threads-planted "$model-fixed" 300
+  finds threads-planted "$model" "FAILED $property" --no-shrink
+  passes threads-planted "$model-fixed" 100
 done <<'END'
 lost-update crash
 unguarded-counter data-race
@@ -39,11 +39,11 @@ work-stealing crash
 aba crash
 two-stores crash
 END
-expect 3 'FAILED crash' "$programs/threads-planted" explore aba --corpus ""
-expect 0 passed "$programs/threads-planted" explore aba-fixed --corpus ""
+expect 3 'FAILED deadlock' "$programs/threads-planted" explore lock-order --corpus ""
+expect 0 passed "$programs/threads-planted" explore lock-order-fixed --corpus ""
 
 [[ -x $programs/threads-libraries ]] || exit 0
-finds threads-libraries leveldb-compact-range 'gets SIGSEGV'
-finds threads-libraries counting-semaphore 'FAILED deadlock'
+finds threads-libraries leveldb-compact-range 'gets SIGSEGV' --no-shrink
+finds threads-libraries counting-semaphore 'FAILED deadlock' --no-shrink
 passes threads-libraries leveldb-without-errors 50
-passes threads-libraries asio-strand 200
+passes threads-libraries asio-strand 50

@@ -19,7 +19,8 @@ namespace detail::threads {
 class FixtureWatcher final : public testing::EmptyTestEventListener {
  public:
   void OnTestStart(const testing::TestInfo& test) override {
-    // The tests of a registered model have no fixture, and do all their work in the harness.
+    // simcheck's own tests, of a model or for a command, do all their work in the harness.
+    if (std::string_view(test.test_suite_name()) == "simcheck") return;
     const std::string_view name = test.name();
     if (name != "search" && !name.starts_with("record_")) begin_unit_test();
   }

@@ -24,4 +24,20 @@ Registration register_threads(std::string_view name, Function function,
       name, [function](const ThreadOptions& /*options*/) mutable { function(); }, defaults));
 }
 
+/// What SIMCHECK_THREADS calls. In a GoogleTest program it has the means to add tests too.
+struct Registrar {
+  template <class Function>
+  Registration operator()(std::string_view name, Function function,
+                          const ThreadOptions& defaults = {}) const {
+    const Registration registration = register_threads(name, function, defaults);
+    return add_tests != nullptr ? add_tests(registration, name, corpus, file, line) : registration;
+  }
+
+  Registration (*add_tests)(Registration, std::string_view, const char*, const char*,
+                            int) = nullptr;
+  const char* corpus = nullptr;
+  const char* file = nullptr;
+  int line = 0;
+};
+
 }  // namespace simcheck::detail::threads
