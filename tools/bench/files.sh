@@ -18,7 +18,7 @@ rate() {
 }
 
 native=$(rate "$programs/log-native" "$directory" $runs $appends $record_size)
-tested=$(rate "$programs/simcheck-log" check log --runs $runs --seed 1 --jobs 1 --corpus "" \
+tested=$(rate "$programs/simcheck-log" check log --runs $runs --seed 1 --jobs 1 --corpus "" --no-learning \
   --set appends=$appends --set record_size=$record_size --set drops=true)
 awk -v native="$native" -v tested="$tested" 'BEGIN {
   printf "crash test %.0f runs/s, native workload %.0f runs/s, ratio %.2f\n", tested, native, tested / native

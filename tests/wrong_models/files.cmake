@@ -1,0 +1,12 @@
+if(TARGET simcheck::files)
+  target_link_libraries(wrong-files PRIVATE simcheck::files)
+else()
+  set_target_properties(wrong-files PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+
+if(TARGET simcheck::files AND TARGET simcheck::threads_runtime)
+  simcheck_command_program(wrong-files-threads simcheck::files)
+  target_sources(wrong-files-threads PRIVATE files_threads.cpp)
+  target_compile_options(wrong-files-threads PRIVATE -O0)
+  simcheck_use_threads(wrong-files-threads)
+endif()
