@@ -16,8 +16,9 @@ std::set<std::string> failures_of(const std::string& model, const std::string& j
       model, {.settings = {"journal=" + journal, "synchronous=" + synchronous,
                            "tears_ruin_sectors=false", "crashes_in_creation=false"},
               .seed = 1,
-              .runs = 100,
+              .runs = 200,
               .jobs = 1,
+              .learn = false,
               .keep_going = true,
               .shrink = false});
   EXPECT_NE(report.verdict, verdict::Verdict::inconclusive);
