@@ -9,8 +9,6 @@
 
 #include <simcheck/properties/search/campaign/summary.hpp>
 #include <simcheck/properties/search/process/stopwatch.hpp>
-#include <simcheck/properties/search/stopwatch.hpp>
-#include <simcheck/properties/search/summary.hpp>
 #include <simcheck/tools/commands/command.hpp>
 #include <simcheck/tools/commands/streams.hpp>
 

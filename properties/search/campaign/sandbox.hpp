@@ -44,7 +44,6 @@ class Sandbox {
   [[nodiscard]] bool has_hung() const { return hangs_ > 0; }
 
   process::Timeout timeout;
-  process::Timeout& patience = timeout;  // The old name. It goes once nothing uses it.
 
  private:
   process::Worker& worker();
