@@ -90,9 +90,10 @@ void Oracle::require_complete_leaders(Check& check) const {
     for (std::size_t i = 0; leader.leads != 0 && i < committed_.size(); ++i) {
       const auto& [entry, in_term] = committed_[i];
       if (leader.leads <= in_term || holds(leader.log, i, entry)) continue;
-      check.fail("leader-completeness",
-                 fmt::format("{} leads term {} without entry {}, which was committed in term {}",
-                             show(id), leader.leads, i + 1, in_term));
+      check.fail(
+          "leader-completeness",
+          fmt::format("{} leads term {} without entry {} (log[{}]), which was committed in term {}",
+                      show(id), leader.leads, i + 1, i, in_term));
     }
   }
 }
