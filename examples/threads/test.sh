@@ -15,8 +15,8 @@ passes() { expect 0 passed "$programs/$1" check "$2" --seed 1 --runs "$3" --jobs
 
 finds threads-pool pool-drains 'FAILED drained'
 finds threads-philosophers main 'wait for each other: t. -> t. -> t. -> t.$' --set 'args=[3]'
-expect 3 'FAILED deadlock' "$programs/threads-philosophers" explore --preemptions 1 --corpus ""
-expect 4 'more than --preemptions 0' "$programs/threads-philosophers" explore --preemptions 0 --corpus ""
+expect 3 'FAILED deadlock' "$programs/threads-philosophers" explore main --preemptions 1 --corpus ""
+expect 4 'more than --preemptions 0' "$programs/threads-philosophers" explore main --preemptions 0 --corpus ""
 expect 3 'exits with status 2' "$programs/threads-philosophers" check --set 'args=[1]' --corpus ""
 
 while read -r model property; do
