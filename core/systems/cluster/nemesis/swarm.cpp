@@ -3,8 +3,8 @@
 #include <simcheck/core/systems/cluster/nemesis/swarm.hpp>
 
 // Rates are powers of two, from a range that is wide because no one rate suits all protocols. The
-// ends of each range were chosen by the runs that it takes to find the planted bugs of the
-// examples.
+// ends of each range are a judgement, checked only by the runs that it takes to find the planted
+// bugs of the examples.
 namespace simcheck::detail::nemesis {
 namespace {
 

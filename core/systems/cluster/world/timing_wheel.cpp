@@ -41,7 +41,7 @@ void TimingWheel::mark_empty(std::uint32_t bucket) const {
 /// Any time within the earliest bucket will do as the new edge: it differs from the old one only in
 /// bytes that do not decide the place of a later bucket's slots.
 [[gnu::noinline, gnu::flatten]] void TimingWheel::advance_edge() const {
-  // So few are sorted faster than they are spread over a lower level, by tools/bench/cluster.sh.
+  // So few fill two levels of the heap, and spread over a lower level most would be alone.
   constexpr std::size_t most_to_sort = 8;
 
   SIMCHECK_ASSERT(occupied_words_ != 0);
