@@ -41,9 +41,9 @@ void ForeignRecipe::record(Source& source, Value shown_value, std::size_t more_s
   Value whole = Value::object(std::string(foreign_tag));
   whole.add("value", std::move(shown_value));
   if (seed) {
-    whole.add("seed", to_value(*seed))
-        .add("size", to_value(size))
-        .add("shrinks", to_value(shrinks));
+    whole.add("seed", to_value(*seed));
+    whole.add("size", to_value(size));
+    whole.add("shrinks", to_value(shrinks));
   }
   source.end_foreign(std::move(whole), more_shrinks, shrinks.size());
 }

@@ -165,7 +165,10 @@ void search_integer(const Tree& integer, const Replace& replace) {
   for (Int128 bit = Int128{1} << 63; bit > 0; bit /= 2) {
     if ((bits & bit) != 0 && offer_at(sign * (bits - bit))) bits -= bit;
   }
-  while (bits > 1 && offer_at(sign * (bits / 2))) bits /= 2;
+  // The same bits may fail in a lower place, as in an earlier byte of an encoding.
+  for (int shift = 63; shift > 0; --shift) {
+    if ((bits >> shift) > 0 && offer_at(sign * (bits >> shift))) return;
+  }
 }
 
 std::vector<std::size_t> partners_of(const gate::Values& values, std::size_t part,

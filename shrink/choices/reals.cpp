@@ -45,7 +45,7 @@ class RealShrinker {
 
   bool offer(double number) {
     if (number < real_->real_low || number > real_->real_high) return false;
-    if (gate::rank_of_real(number) >= gate::rank_of_real(best_)) return false;
+    if (gate::rank_within(*real_, number) >= gate::rank_within(*real_, best_)) return false;
     fields::Tree changed = *real_;
     changed.text = fields::real_text(number);
     if (!(*replace_)(changed)) return false;

@@ -17,7 +17,7 @@ base::Uint128 own_rank(const fields::Tree& tree) {
     case integer:
       return rank_of_integer(tree.number - simplest_integer(tree));
     case real:
-      return rank_of_real(real_of(tree));
+      return rank_within(tree, real_of(tree));
     case choice:
     case variant:
       return tree.number;
@@ -83,6 +83,12 @@ base::Uint128 rank_of_real(double number) {
   if (is_small_whole(size)) return rank(0, 0, 0, static_cast<std::uint64_t>(size));
   const Decimal decimal = Decimal::of(size);
   return rank(1, decimal.length(), rank_of_integer(decimal.magnitude()), decimal.digits);
+}
+
+base::Uint128 rank_within(const fields::Tree& real, double number) {
+  const double simplest = simplest_real(real);
+  const bool is_simplest = number == simplest && std::signbit(number) == std::signbit(simplest);
+  return is_simplest ? 0 : 1 + rank_of_real(number);
 }
 
 Ranks ranks_of(const fields::Tree& tree) {

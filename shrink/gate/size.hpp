@@ -54,6 +54,9 @@ base::Uint128 rank_of_integer(base::Int128 offset);
 /// Whole numbers come first, then those with the fewest digits, then infinities and NaNs.
 base::Uint128 rank_of_real(double number);
 
+/// The same within a real's bounds, where the number nearest to 0 comes before all others.
+base::Uint128 rank_within(const fields::Tree& real, double number);
+
 /// A hundredth or more. Smaller gains on a long record do not pay for its replays.
 inline bool is_clear_gain(std::uint64_t weight, std::uint64_t before) {
   return weight < before && (before - weight) * 100 >= before;
