@@ -1,0 +1,8 @@
+simcheck_command_program(sum_with_simcheck)
+target_sources(sum_with_simcheck PRIVATE with_simcheck.cpp)
+
+add_executable(sum_with_rapidcheck with_rapidcheck.cpp)
+simcheck_configure(sum_with_rapidcheck)
+target_link_libraries(sum_with_rapidcheck PRIVATE rapidcheck)
+
+set_target_properties(sum_with_simcheck sum_with_rapidcheck PROPERTIES EXCLUDE_FROM_ALL ON)
