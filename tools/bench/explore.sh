@@ -108,10 +108,9 @@ saving() {
 
 reduction() {
   saving paxos
-  saving vr --set requests=1 --set last_view=1 --set 'faults.*=0' --set faults.crashes=1 --set faults.drops=1
+  saving vr --set requests=1 --set last_view=1 --set 'faults.*=0' --set faults.crashes=1 \
+    --set faults.drops=1 --max-states 20000000
   saving chain --set settle=0 --set nodes=3 --set faults.crashes=1
-  saving election --set last_term=1 --set heartbeat=0 --set settle=0 --set 'faults.*=0' \
-    --set faults.crashes=1 --set faults.drops=1
 }
 
 case ${1:-all} in

@@ -105,6 +105,3 @@ M& model_of(model::Instance& instance) {
 }
 
 }  // namespace simcheck::detail::explorable
-
-// Until every includer names it itself.
-#include <simcheck/core/kernel/explorable/explorable.hpp>

@@ -94,8 +94,10 @@ template <class U>
 std::vector<std::string> hooks_of() {
   using model::Call;
   namespace hook = model::hook;
-  return model::checked_hooks<const U, Call<hook::validate, const model::PlanOf<U>&>,
-                              Call<hook::finish, const Census<U>&, Check&>>();
+  using Finish = Call<hook::finish, const Census<U>&, Check&>;
+  static_assert(Finish::template reaches<const U> || !Finish::template reaches<U>,
+                "simcheck: the member `finish` of a universe must be const");
+  return model::checked_hooks<U, Call<hook::validate, const model::PlanOf<U>&>, Finish>();
 }
 
 template <class U>
