@@ -17,7 +17,6 @@ include(cmake/Precompiled.cmake)
 include(cmake/Fuzzing.cmake)
 include(cmake/Testing.cmake)
 include(cmake/Threads.cmake)
-include(cmake/Files.cmake OPTIONAL)
 
 simcheck_add_modules(core/* core/systems/* shrink properties/* tools/viewer tools/commands tools/main tools/threads)
 if(SIMCHECK_DEVELOP)

@@ -10,11 +10,15 @@ function(simcheck_add_precompiled name library)
   target_link_libraries(${name} PRIVATE fmt::fmt ${library})
   target_precompile_headers(${name} PRIVATE
     <algorithm> <chrono> <cmath> <deque> <filesystem> <map> <set> <unordered_map> <variant>
-    <fmt/ranges.h> <simcheck/simcheck.hpp> ${ARGN})
+    <fmt/ranges.h> ${ARGN})
+  # File by file, each source must include for itself what it uses of ours.
+  if(SIMCHECK_UNITY)
+    target_precompile_headers(${name} PRIVATE <simcheck/simcheck.hpp>)
+  endif()
 endfunction()
 
 # Only our own build has them: in a user's, other targets' flags are not ours to know.
-if(SIMCHECK_DEVELOP AND SIMCHECK_UNITY)
+if(SIMCHECK_DEVELOP)
   # A fuzzing build instruments only some libraries, and clang shares no header across that line.
   if(NOT SIMCHECK_FUZZ)
     simcheck_add_precompiled(simcheck_precompiled Threads::Threads)

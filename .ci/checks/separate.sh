@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Every other build compiles a module as one unit, which hides a missing include. This one compiles
-# file by file, with no precompiled header.
+# file by file, and precompiles none of our own headers.
 set -euo pipefail
 # shellcheck source=tools/setup.sh
 source "$(dirname "$0")/../../tools/setup.sh"

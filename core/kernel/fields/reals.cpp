@@ -62,7 +62,7 @@ float narrowed(double number) {
   return std::bit_cast<float>((std::signbit(number) ? 1U << 31 : 0U) | float_exponent | fraction);
 }
 
-template <std::floating_point Real>
+template <class Real>
 std::string real_text(Real number) {
   if constexpr (std::same_as<Real, float>) {
     return std::isnan(number) ? nan_text(widened(number)) : fmt::format("{}", number);
@@ -75,7 +75,7 @@ std::string real_text(Real number) {
   }
 }
 
-template <std::floating_point Real>
+template <class Real>
 std::optional<Real> parse_real(std::string_view text) {
   const std::optional<double> number = parse_double(text);
   if constexpr (std::same_as<Real, float>) {

@@ -124,9 +124,12 @@ class RoundTrips final : public Watcher {
       budget_->spend(text_.size());
       twin_.emplace(run, fields::parse_value(text_), options);
     }
-    // The hash of a field list leaves out bookkeeping, which only saving it again can compare.
+    // The hash of a field list leaves out bookkeeping, which only saving it again can compare. A
+    // model's own format is slow to write, and what it loses it mostly loses at every step, so it is
+    // saved again only after steps 1, 2, 4, 8 and so on.
+    const bool saves_again = !is_own_text || std::has_single_bit(run.events());
     if (state_hash_of(*twin_) != log_->hashes.back().state ||
-        (!is_own_text && twin_->instance()->save() != state)) {
+        (saves_again && twin_->instance()->save() != state)) {
       fail(run, "a copy was restored after this step, and " + difference(run));
     }
   }
