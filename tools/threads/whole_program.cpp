@@ -24,6 +24,7 @@ void run_program(const WholeProgram& program, const ThreadOptions& options) {
   auto** const arguments = static_cast<char**>(std::calloc(count + 1, sizeof(char*)));
   arguments[0] = copy_of(program_invocation_short_name);
   for (int i = 1; i < count; ++i) arguments[i] = copy_of(options.args[i - 1].c_str());
+  optind = 0;  // This makes getopt start over, as libc's own variables are not put back.
   for (const WholeProgram::Constructor constructor : program.constructors) {
     constructor(count, arguments, environ);
   }

@@ -139,6 +139,8 @@ std::vector<Frame> frames_of(const Stack& stack) {
     for (const Frame& frame : all_frames_at(address)) {
       const bool prebuilt = !frame.library.empty() && !is_language_runtime(frame.library) &&
                             !frame.function.starts_with("std::");
+      // The compiler may have split one function in two.
+      if (!frames.empty() && frames.back().place() == frame.place()) continue;
       if (frame.is_users || (prebuilt && frames.empty())) frames.push_back(frame);
     }
   }
