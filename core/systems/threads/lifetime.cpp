@@ -55,7 +55,10 @@ void run_key_destructors(Thread& thread) {
   run_cleanups(thread, thread.destructors);
   run_key_destructors(thread);
   // After `pthread_exit` in `main`, the process ends with its last thread.
-  if (runtime.living() == 1) exit_process(thread, 0, true);
+  if (runtime.living() == 1) {
+    for (const auto& ended : runtime.threads()) acquire(thread, ended->clock);
+    exit_process(thread, 0, true);
+  }
   runtime.step().writes(life_object_of(thread));
   if (Trace* trace = runtime.step().trace()) trace->log("ends");
   if (thread.joiner != nullptr && thread.joiner->state == Thread::State::blocked) {
