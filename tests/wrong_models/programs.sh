@@ -20,7 +20,7 @@ client 3 "FAILED server-exit" "./probe sleep 9" --set 'servers=["./probe crash"]
 client 3 "FAILED clients-end" "./probe echo"
 client 3 "spins at 0x.*probe\\+0x" "./probe spin" --set spin_seconds=0.01 --no-shrink
 client 4 "not modelled: msgget" "./probe needs-more"
-client 4 "cut off at max_calls" "yes" --set max_calls=1000
+client 4 "cut off at max_calls" "./probe ticks" --set max_calls=100
 expect 4 "msgget" "$wrong" explore programs --time 1 --set 'clients=["./probe needs-more"]'
 
 by_check 2 "simcheck: .*there is no command" programs
@@ -30,7 +30,8 @@ expect 2 "simcheck: .*does not let simcheck trace programs: ptrace was refused" 
   ./probe forbid-tracing "$wrong" check programs --set 'clients=["./probe exit 0"]'
 
 # A record replays with its processes open to a debugger, and goes on afterwards.
-client 3 "FAILED client-exit" "sleep 1; exit 1" --set 'servers=["./probe ticks"]' --corpus kept
+expect 3 "FAILED client-exit" "$wrong" check programs --seed 1 --jobs 1 --corpus kept \
+  --set 'servers=["./probe ticks"]' --set 'clients=["sleep 2; exit 1"]'
 record=(kept/records/programs/*.record)
 expect 3 "tick 1000" "$wrong" replay --break-at 1 "${record[0]}" </dev/null
 grep -qE "n1 +gdb -p [0-9]+" err || fail "--break-at names no process"

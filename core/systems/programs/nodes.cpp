@@ -237,13 +237,10 @@ void Nodes::judge_ending(NodeId node, const os::Ending& ending) {
   step().quiet_output("exit", ending.status);
 
   const bool is_client = world_.hosts().is_client(node);
-  if (is_client) {
-    --running_clients_;
-    if (ending.status == 0) return;
-  } else if (ended.is_stopping || !can_run(node) ||
-             (ending.status == 0 && ended.machine->has_daemons())) {
-    return;
-  } else if (ended.disk_has_failed && !world_.is_stable()) {
+  running_clients_ -= is_client ? 1 : 0;
+  if (ending.status == 0 && (is_client || (can_run(node) && ended.machine->has_daemons()))) return;
+  if (ended.is_stopping || !can_run(node)) return;
+  if (!is_client && ended.disk_has_failed && !world_.is_stable()) {
     bring_down(node, false);
     return;
   }
@@ -294,7 +291,10 @@ void Nodes::inflict(const ScriptedFault& fault) {
 }
 
 void Nodes::end_faults() {
-  if (faulted_since_) return inflict({.fault = Fault::stabilise});
+  if (faulted_since_) {
+    inflict({.fault = Fault::stabilise});
+    return;
+  }
   world_.become_stable();
   for (NodeId node; node.index < cluster_plan_.nodes; ++node.index)
     world_.hosts().disk(node).repair();

@@ -10,7 +10,9 @@ import sys
 import threading
 
 BUG = sys.argv[1] if len(sys.argv) > 1 else ""
-LOCK = contextlib.nullcontext() if BUG == "no-lock" else threading.Lock()
+LOCK: contextlib.AbstractContextManager[object] = threading.Lock()
+if BUG == "no-lock":
+    LOCK = contextlib.nullcontext()
 
 
 def load() -> list[str]:

@@ -153,9 +153,9 @@ void Machine::run() {
 }
 
 void Machine::take_turn(Thread& thread) {
-  model::report_progress(*surroundings_->step);
   thread.wake_at = sys::forever;
   while (thread.state == Thread::State::ready && !surroundings_->is_over() && !disk_->fenced()) {
+    model::report_progress(*surroundings_->step);
     if (thread.process->stopped) {
       thread.state = Thread::State::blocked;  // SIGCONT wakes it.
       return;
@@ -230,7 +230,7 @@ Result Machine::attempt(Thread& thread) {
   const std::uint64_t progress = thread.call->progress;
   Result result = as_caller(thread, *thread.call, [](Caller& caller) {
     use_mask_of_call(caller);
-    const Result answer = call_table().handle(caller);
+    Result answer = call_table().handle(caller);
     if (answer.kind == Result::Kind::mapped) return map_for(caller, static_cast<int>(answer.value));
     if (answer.kind != Result::Kind::native) return answer;
     // Nothing is ever handed to the real kernel. An msync of memory with no file has no effect.
