@@ -81,12 +81,16 @@ class Calendar {
   }
 
   void cancel(Timer& timer) {
-    if (!timer.is_set()) return;
+    if (timer.is_set()) remove(timer);
+  }
+
+ private:
+  // Most timers that are cancelled are not set, so this is kept out of that path.
+  [[gnu::noinline]] void remove(Timer& timer) {
     entries_.remove(timer.position, Placed{});
     timer.position = Timer::unset;
   }
 
- private:
   struct Entry {
     double time;
     std::uint64_t order;

@@ -139,10 +139,9 @@ void Simulation::count_move(const Element& at) {
   }
 }
 
-void Simulation::release(Job& job, std::uint64_t kept) {
+void Simulation::release_holds(Job& job, std::uint64_t kept) {
   if (job.holds_server) job.origin->let_go(job);
-  job.origin = nullptr;
-  if (job.sender != nullptr) [[unlikely]] {
+  if (job.sender != nullptr) {
     if (std::exchange(job.holds_sender, false)) job.sender->end_blocked_send();
     job.sender = nullptr;
   }

@@ -135,7 +135,12 @@ class Simulation {
 
   /// Lets go of the server or sender that a job holds, and of the regions that are not among
   /// `kept`.
-  void release(Job& job, std::uint64_t kept = 0);
+  void release(Job& job, std::uint64_t kept = 0) {
+    if (job.holds_server || job.sender != nullptr || (job.regions & ~kept) != 0) [[unlikely]] {
+      release_holds(job, kept);
+    }
+    job.origin = nullptr;
+  }
 
   /// How many nodes the jobs have reached so far in this event.
   [[nodiscard]] std::size_t moves() const { return moves_; }
@@ -146,6 +151,7 @@ class Simulation {
  private:
   void settle();
   void destroy(Job& job, Happening how);
+  [[gnu::noinline]] void release_holds(Job& job, std::uint64_t kept);
 
   const Layout* layout_;
   Settings settings_;

@@ -91,7 +91,7 @@ void Station::enter(Job& job) {
   if (is_seen_first) ++held_;
   discipline_->add(job);
   if (is_seen_first) --held_;
-  if (job.state == JobState::waiting) start_patience(job);
+  if (job.state == JobState::waiting && classes_[job.job_class].patience) start_patience(job);
 }
 
 // JMT frees a server only when the next node has acknowledged the job. A job that comes straight
@@ -118,6 +118,12 @@ void Station::take_out(Job& job) {
 void Station::occupy(std::size_t job_class, int change) {
   occupancy_ += static_cast<std::size_t>(change);
   classes_[job_class].occupancy += static_cast<std::size_t>(change);
+  if (!watchers_.empty()) [[unlikely]] {
+    touch_watchers();
+  }
+}
+
+void Station::touch_watchers() {
   for (Station* watcher : watchers_) simulation().touch(*watcher);
 }
 

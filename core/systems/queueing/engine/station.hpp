@@ -136,6 +136,7 @@ class Station : public Element {
   [[nodiscard]] bool leads_to_full_station(std::size_t job_class, std::size_t link) const;
   void set_state(Job& job, JobState state);
   void update_speeds();
+  [[gnu::noinline]] void touch_watchers();
 
   std::vector<ClassState> classes_;
   std::vector<std::uint16_t> visitors_;

@@ -30,12 +30,19 @@ class InOrder final : public Discipline {
   }
 
   void dispatch() override {
-    while (first_ != nullptr && station_.free_servers() > 0) groups_.start(unlink(*first_));
+    if (can_start()) start_waiting_jobs();
   }
 
   Due plan() override { return groups_.plan(); }
 
  private:
+  [[nodiscard]] bool can_start() const { return first_ != nullptr && station_.free_servers() > 0; }
+
+  // Most dispatches start nothing, so this is kept out of that path.
+  [[gnu::noinline]] void start_waiting_jobs() {
+    while (can_start()) groups_.start(unlink(*first_));
+  }
+
   Job& unlink(Job& job) {
     (job.ahead != nullptr ? job.ahead->behind : first_) = job.behind;
     (job.behind != nullptr ? job.behind->ahead : last_) = job.ahead;
