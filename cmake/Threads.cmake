@@ -11,7 +11,7 @@ endif()
 # Compiles the target so that simcheck sees its atomic operations and its accesses to memory, and
 # links the program with simcheck's own threads, clocks and allocator. The target may be a library.
 # With MAIN, the program's own main() becomes the model `main`, and the program takes simcheck's
-# commands. See docs/threads.md.
+# commands. See docs/guides/threads.md.
 function(simcheck_use_threads target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "MAIN" "" "")
   set(call "simcheck_use_threads(${target})")

@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include <simcheck/core/kernel/base/errors.hpp>
-#include <simcheck/core/kernel/fields/text.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 
 /// libFuzzer's own mutations, for a custom mutator to fall back on.
 extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t max_size);
@@ -24,7 +24,7 @@ inline std::string_view as_text(const std::uint8_t* data, std::size_t size) {
 /// An oracle. It aborts, which libFuzzer and the corpus's test both take for a failure.
 inline void require(bool holds, std::string_view claim) {
   if (holds) return;
-  fmt::print(stderr, "expected that {}\n", fields::printable(claim));
+  fmt::print(stderr, "expected that {}\n", text::printable(claim));
   std::abort();
 }
 

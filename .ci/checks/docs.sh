@@ -10,7 +10,7 @@ complain() {
   status=1
 }
 
-for page in *.md docs/*.md; do
+for page in *.md docs/*.md docs/*/*.md; do
   while IFS= read -r line; do
     [[ $line =~ ^'<!-- from '(.+)' -->'$ ]] || continue
     source=${BASH_REMATCH[1]} block=

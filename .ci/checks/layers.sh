@@ -13,11 +13,11 @@ forbid() {
 }
 
 # A public header, <simcheck/NAME.hpp>, belongs to `properties`.
-forbid core '(shrink|properties|tools|fuzz|examples)/|[a-z_]+\.hpp' ':!*_test.cpp'
+forbid core '(shrink|properties|tools|fuzz|examples)/|[a-z_]+\.hpp' ':!*_test.cpp' ':!*/refused/*'
 forbid shrink '(properties|tools|fuzz|examples)/|[a-z_]+\.hpp'
 forbid properties '(tools|fuzz|examples)/'
 forbid include '(tools|fuzz|examples)/'
 forbid tools '(fuzz|examples)/'
 forbid fuzz '(tools|examples)/'
-forbid examples '[a-z]+/' ':!*_test.cpp'
+forbid examples '[a-z]+/' ':!*_test.cpp' ':!*/refused/*'
 exit "$status"

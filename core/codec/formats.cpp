@@ -6,7 +6,7 @@
 #include <simcheck/core/codec/steps.hpp>
 #include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/core/kernel/fields/from_value.hpp>
-#include <simcheck/core/kernel/fields/scanner.hpp>
+#include <simcheck/core/kernel/text/scanner.hpp>
 
 namespace simcheck::detail::codec {
 namespace {
@@ -18,11 +18,11 @@ constexpr unsigned latest_version = 2;
 
 /// Fills lines that start with `keyword` with an object's members.
 void append_members(std::string& out, std::string_view keyword, const Value& object) {
-  std::size_t used = fields::text_width;
+  std::size_t used = text::text_width;
   for (const Value& member : object.items) {
-    std::string text = ' ' + fields::spell(member.key) + '=';
-    fields::append_wrapped(text, member);
-    if (used + text.size() > fields::text_width) {
+    std::string text = ' ' + text::spell(member.key) + '=';
+    text::append_wrapped(text, member);
+    if (used + text.size() > text::text_width) {
       if (&member != object.items.data()) out += '\n';
       out += keyword;
       used = keyword.size();
@@ -45,9 +45,9 @@ bool needs_version_2(const std::optional<run::RecordedStep>& start,
 /// A file has the oldest version that can say what it holds, so that older programs can read it.
 std::string write_setup(std::string_view header, const run::Setup& setup, bool new_syntax = false) {
   const unsigned version = new_syntax ? latest_version : setup.rules.value_or(1);
-  std::string out = fmt::format("{} {}\nmodel {}\n", header, version, fields::spell(setup.model));
+  std::string out = fmt::format("{} {}\nmodel {}\n", header, version, text::spell(setup.model));
   if (setup.rules.value_or(version) != version) out += fmt::format("rules {}\n", *setup.rules);
-  if (!setup.bug.empty()) out += fmt::format("bug {}\n", fields::spell(setup.bug));
+  if (!setup.bug.empty()) out += fmt::format("bug {}\n", text::spell(setup.bug));
   append_members(out, "plan", setup.plan);
   return out;
 }
@@ -59,33 +59,32 @@ void append_start(std::string& out, const std::optional<run::RecordedStep>& star
   out += '\n';
 }
 
-std::uint64_t read_hash(fields::Scanner& scanner) {
+std::uint64_t read_hash(text::Scanner& scanner) {
   const std::string text = scanner.atom("16 hexadecimal digits");
   std::uint64_t hash = 0;
   const char* const end = text.data() + text.size();
   if (text.size() != 16 || std::from_chars(text.data(), end, hash, 16).ptr != end) {
-    throw InputError("expected 16 hexadecimal digits, found " + fields::excerpt(text),
+    throw InputError("expected 16 hexadecimal digits, found " + text::excerpt(text),
                      scanner.line());
   }
   return hash;
 }
 
 /// Takes a keyword that may stand only once.
-bool take_once(fields::Scanner& scanner, std::string_view keyword, bool seen) {
+bool take_once(text::Scanner& scanner, std::string_view keyword, bool seen) {
   if (!scanner.take_keyword(keyword)) return false;
   if (seen) throw InputError(fmt::format("expected only one {} line", keyword), scanner.line());
   return true;
 }
 
-bool take_start(fields::Scanner& scanner, unsigned version,
-                std::optional<run::RecordedStep>& start) {
+bool take_start(text::Scanner& scanner, unsigned version, std::optional<run::RecordedStep>& start) {
   if (version < 2 || !take_once(scanner, "start", start.has_value())) return false;
   start.emplace().choices = read_choices(scanner);
   return true;
 }
 
 /// Returns the format's version.
-unsigned read_header(fields::Scanner& scanner, std::string_view header) {
+unsigned read_header(text::Scanner& scanner, std::string_view header) {
   scanner.next_line();
   if (!scanner.take_keyword(header)) scanner.expected(header);
   const auto version = scanner.number<unsigned>("a format version");
@@ -106,7 +105,7 @@ run::Setup read_document(std::string_view text, std::string_view header,
   if (text.size() > max_document_bytes) {
     throw InputError(fmt::format("larger than the limit of {} MiB", max_document_bytes >> 20));
   }
-  fields::Scanner scanner(text);
+  text::Scanner scanner(text);
   const unsigned version = read_header(scanner, header);
 
   run::Setup setup;
@@ -119,7 +118,7 @@ run::Setup read_document(std::string_view text, std::string_view header,
   while (scanner.next_line(), !scanner.take_keyword("end")) {
     if (take_once(scanner, "bug", !setup.bug.empty())) {
       setup.bug = scanner.atom("a planted bug's name");
-      if (fields::equal_ignoring_case(setup.bug, "none")) setup.bug.clear();
+      if (text::equal_ignoring_case(setup.bug, "none")) setup.bug.clear();
     } else if (scanner.take_keyword("plan")) {
       if (setup.plan.items.empty()) setup.plan.line = static_cast<std::uint32_t>(scanner.line());
       while (!scanner.at_line_end()) setup.plan.items.push_back(scanner.member());
@@ -139,7 +138,7 @@ run::Setup read_document(std::string_view text, std::string_view header,
   return setup;
 }
 
-bool read_record_line(fields::Scanner& scanner, unsigned version, run::Record& record) {
+bool read_record_line(text::Scanner& scanner, unsigned version, run::Record& record) {
   if (take_start(scanner, version, record.start)) return true;
   if (at_step(scanner)) {
     record.steps.push_back(read_step(scanner, version));
@@ -165,7 +164,7 @@ bool read_record_line(fields::Scanner& scanner, unsigned version, run::Record& r
   return true;
 }
 
-Word read_word(fields::Scanner& scanner) {
+Word read_word(text::Scanner& scanner) {
   Word word;
   const Value value = scanner.value();
   try {
@@ -176,7 +175,7 @@ Word read_word(fields::Scanner& scanner) {
   return word;
 }
 
-bool read_snapshot_line(fields::Scanner& scanner, unsigned version, run::Snapshot& snapshot) {
+bool read_snapshot_line(text::Scanner& scanner, unsigned version, run::Snapshot& snapshot) {
   if (take_start(scanner, version, snapshot.start)) return true;
   const bool has_state = snapshot.state.kind != Value::Kind::nil;
   if (!has_state && at_step(scanner)) {
@@ -209,18 +208,18 @@ std::string write_plan(const run::Setup& setup) {
 
 run::Setup read_plan(std::string_view text) {
   return read_document(text, plan_header, "",
-                       [](fields::Scanner& /*scanner*/, unsigned /*version*/) { return false; });
+                       [](text::Scanner& /*scanner*/, unsigned /*version*/) { return false; });
 }
 
 std::string write_record(const run::Record& record) {
   std::string out =
       write_setup(record_header, record.setup, needs_version_2(record.start, record.steps));
-  if (record.known) out += fmt::format("known {}\n", fields::spell(*record.known));
+  if (record.known) out += fmt::format("known {}\n", text::spell(*record.known));
   append_start(out, record.start);
   append_steps(out, record.steps, record.loop);
   if (record.failure) {
-    out += "fails " + fields::spell(record.failure->property);
-    if (!record.failure->site.empty()) out += " at " + fields::spell(record.failure->site);
+    out += "fails " + text::spell(record.failure->property);
+    if (!record.failure->site.empty()) out += " at " + text::spell(record.failure->site);
     out += '\n';
   }
   if (record.digest) out += fmt::format("digest {:016x}\n", *record.digest);
@@ -230,7 +229,7 @@ std::string write_record(const run::Record& record) {
 run::Record read_record(std::string_view text) {
   run::Record record;
   record.setup = read_document(text, record_header, ", known, a step, loop, fails, digest",
-                               [&](fields::Scanner& scanner, unsigned version) {
+                               [&](text::Scanner& scanner, unsigned version) {
                                  return read_record_line(scanner, version, record);
                                });
   return record;
@@ -243,15 +242,15 @@ std::string write_snapshot(const run::Snapshot& snapshot) {
   append_steps(out, snapshot.steps);
   if (snapshot.state.kind != Value::Kind::nil) {
     out += fmt::format("state {} ", snapshot.events);
-    fields::append_wrapped(out, snapshot.state);
+    text::append_wrapped(out, snapshot.state);
     out += '\n';
   }
   for (const auto& [actor, chain] : snapshot.chains) {
     out +=
-        fmt::format("chain {} {} {:016x}\n", fields::spell(actor.text()), chain.length, chain.hash);
+        fmt::format("chain {} {} {:016x}\n", text::spell(actor.text()), chain.length, chain.hash);
   }
   for (const auto& [goal, met] : snapshot.goals) {
-    out += fmt::format("goal {} {}\n", fields::spell(goal.text()), met ? "met" : "pending");
+    out += fmt::format("goal {} {}\n", text::spell(goal.text()), met ? "met" : "pending");
   }
   return out + "end\n";
 }
@@ -260,16 +259,16 @@ run::Snapshot read_snapshot(std::string_view text) {
   run::Snapshot snapshot;
   snapshot.setup =
       read_document(text, snapshot_header, ", steps or else state with chain and goal,",
-                    [&](fields::Scanner& scanner, unsigned version) {
+                    [&](text::Scanner& scanner, unsigned version) {
                       return read_snapshot_line(scanner, version, snapshot);
                     });
   return snapshot;
 }
 
 bool has_header(std::string_view text, std::string_view prefix) {
-  fields::Scanner scanner(text);
+  text::Scanner scanner(text);
   return scanner.next_line() &&
-         fields::equal_ignoring_case(scanner.rest().substr(0, prefix.size()), prefix);
+         text::equal_ignoring_case(scanner.rest().substr(0, prefix.size()), prefix);
 }
 
 }  // namespace simcheck::detail::codec

@@ -8,7 +8,7 @@
 
 #include <simcheck/core/codec/json.hpp>
 #include <simcheck/core/kernel/base/errors.hpp>
-#include <simcheck/core/kernel/fields/text.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 
 namespace simcheck::detail::codec {
 namespace {
@@ -101,7 +101,7 @@ class JsonBuilder {
     std::set<std::string_view> keys;
     for (const JsonValue& member : open_.back()->items) {
       if (keys.insert(member.key).second) continue;
-      throw InputError(fmt::format("the key {} is given twice", fields::excerpt(member.key)),
+      throw InputError(fmt::format("the key {} is given twice", text::excerpt(member.key)),
                        member.line);
     }
     return close();
@@ -114,7 +114,7 @@ class JsonBuilder {
     std::string_view cause = error.what();
     const std::size_t colon = cause.find(": ");
     cause.remove_prefix((colon != std::string_view::npos ? colon : cause.find("] ")) + 2);
-    throw InputError("not valid JSON: " + fields::printable(cause.substr(0, longest)),
+    throw InputError("not valid JSON: " + text::printable(cause.substr(0, longest)),
                      cursor_.line());
   }
 

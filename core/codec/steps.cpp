@@ -8,14 +8,14 @@
 namespace simcheck::detail::codec {
 namespace {
 
-Word word_from(const std::string& text, const fields::Scanner& scanner) {
+Word word_from(const std::string& text, const text::Scanner& scanner) {
   if (text.empty() || text.find('\0') != std::string::npos) {
-    throw InputError("expected a name, found " + fields::excerpt(text), scanner.line());
+    throw InputError("expected a name, found " + text::excerpt(text), scanner.line());
   }
   return Word::intern(text);
 }
 
-std::uint32_t read_ordinal(fields::Scanner& scanner, std::string_view what) {
+std::uint32_t read_ordinal(text::Scanner& scanner, std::string_view what) {
   const auto number = scanner.number<std::uint32_t>(what);
   if (number == 0) throw InputError(fmt::format("expected {}, found 0", what), scanner.line());
   return number;
@@ -23,7 +23,7 @@ std::uint32_t read_ordinal(fields::Scanner& scanner, std::string_view what) {
 
 /// Reads what follows a choice's label. Since version 2 its value may be any that a generator
 /// gives.
-run::Choice read_choice(Word label, fields::Scanner& scanner, unsigned version) {
+run::Choice read_choice(Word label, text::Scanner& scanner, unsigned version) {
   run::Choice choice{label};
   if (scanner.take_adjacent('@')) {
     choice.occurrence = read_ordinal(scanner, "an occurrence from 1 after @") - 1;
@@ -34,7 +34,7 @@ run::Choice read_choice(Word label, fields::Scanner& scanner, unsigned version) 
     return choice;
   }
   Value value = scanner.value();
-  const auto number = fields::parse_number<std::int64_t>(value.text);
+  const auto number = text::parse_number<std::int64_t>(value.text);
   // A number that is spelt in another way, such as 007 or -0, may be text or a real.
   if (value.kind == Value::Kind::atom && number && std::to_string(*number) == value.text) {
     choice.value = *number;
@@ -49,13 +49,13 @@ run::Choice read_choice(Word label, fields::Scanner& scanner, unsigned version) 
 void append_choices(std::string& out, const std::vector<run::Choice>& choices) {
   const auto line = std::back_inserter(out);
   for (const run::Choice& choice : choices) {
-    fmt::format_to(line, " {}", fields::spell(choice.label.text()));
+    fmt::format_to(line, " {}", text::spell(choice.label.text()));
     if (choice.occurrence != 0) fmt::format_to(line, "@{}", choice.occurrence + 1);
     fmt::format_to(line, "={}", choice.text());
   }
 }
 
-std::vector<run::Choice> read_choices(fields::Scanner& scanner) {
+std::vector<run::Choice> read_choices(text::Scanner& scanner) {
   std::vector<run::Choice> choices;
   while (!scanner.at_line_end()) {
     choices.push_back(read_choice(word_from(scanner.atom("a choice"), scanner), scanner, 2));
@@ -82,12 +82,12 @@ void append_steps(std::string& out, const std::vector<run::RecordedStep>& steps,
   }
 }
 
-bool at_step(fields::Scanner& scanner) {
+bool at_step(text::Scanner& scanner) {
   const char first = scanner.peek();
   return first == '-' || (first >= '0' && first <= '9');
 }
 
-run::RecordedStep read_step(fields::Scanner& scanner, unsigned version) {
+run::RecordedStep read_step(text::Scanner& scanner, unsigned version) {
   run::RecordedStep step;
   if (!scanner.take_keyword("-")) step.time = scanner.number<Ticks>("a step's time, or -");
   step.action.verb = word_from(scanner.atom("a step's verb"), scanner);

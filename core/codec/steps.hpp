@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include <simcheck/core/kernel/fields/scanner.hpp>
 #include <simcheck/core/kernel/run/record.hpp>
+#include <simcheck/core/kernel/text/scanner.hpp>
 
 // The lines that records and snapshots have for steps:
 //
@@ -17,12 +17,12 @@ void append_steps(std::string& out, const std::vector<run::RecordedStep>& steps,
                   std::optional<std::size_t> loop = {});
 
 /// Whether the scanner stands at the start of a step's line.
-bool at_step(fields::Scanner& scanner);
+bool at_step(text::Scanner& scanner);
 
-run::RecordedStep read_step(fields::Scanner& scanner, unsigned version);
+run::RecordedStep read_step(text::Scanner& scanner, unsigned version);
 
 /// The choices alone, as the line `start` has them.
 void append_choices(std::string& out, const std::vector<run::Choice>& choices);
-std::vector<run::Choice> read_choices(fields::Scanner& scanner);
+std::vector<run::Choice> read_choices(text::Scanner& scanner);
 
 }  // namespace simcheck::detail::codec

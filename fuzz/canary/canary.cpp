@@ -2,14 +2,14 @@
 
 #include <vector>
 
-#include <simcheck/core/kernel/fields/scanner.hpp>
+#include <simcheck/core/kernel/text/scanner.hpp>
 #include <simcheck/fuzz/target.hpp>
 
 namespace simcheck::detail::fuzz {
 namespace {
 
 std::vector<std::uint64_t> read_ticks_carelessly(std::string_view text) {
-  fields::Scanner scanner(text);
+  text::Scanner scanner(text);
   while (scanner.next_line() && !scanner.take_keyword("jobs")) scanner.rest_of_line();
   const auto count = scanner.number<std::uint8_t>("a count");
 

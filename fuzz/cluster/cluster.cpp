@@ -1,8 +1,8 @@
 // A cluster's saved state, and then a run from it.
 
-#include <simcheck/core/kernel/fields/scanner.hpp>
 #include <simcheck/core/kernel/model/typed_instance.hpp>
 #include <simcheck/core/kernel/run/run.hpp>
+#include <simcheck/core/kernel/text/scanner.hpp>
 #include <simcheck/core/systems/cluster/cluster.hpp>
 #include <simcheck/fuzz/target.hpp>
 
@@ -35,7 +35,7 @@ void run_from(std::string_view text) {
   const run::Setup setup{"echoes", "", type.default_plan};
   run::Run run(type, setup, {.max_steps = 40});
   const auto loads = [&] {
-    const Value state = fields::parse_value(text);
+    const Value state = text::parse_value(text);
     if (state.kind != Value::Kind::nil) run.resume({.state = state});
     return state.kind != Value::Kind::nil;
   };

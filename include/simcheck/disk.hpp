@@ -1,5 +1,5 @@
 #pragma once
 
-// A simulated disk that loses what was not synced. See docs/disk.md.
+// A simulated disk that loses what was not synced. See docs/concepts/disk.md.
 
 #include <simcheck/core/systems/disk/disk.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-// Crash tests of unmodified storage code. Link simcheck::files, and see docs/files.md.
+// Crash tests of unmodified storage code. Link simcheck::files, and see docs/guides/files.md.
 
 #include <simcheck/core/systems/mount/crash_test.hpp>
 #include <simcheck/disk.hpp>

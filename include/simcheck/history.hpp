@@ -1,6 +1,6 @@
 #pragma once
 
-// Histories of operations, and whether they are linearizable. See docs/linearizability.md.
+// Histories of operations, and whether they are linearizable. See docs/concepts/linearizability.md.
 
 #include <simcheck/properties/history/linearizable.hpp>
 #include <simcheck/properties/history/specs.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-// Universes of actors, which run on any number of threads. See docs/parallel.md.
+// Universes of actors, which run on any number of threads. See docs/reference/parallel.md.
 
 #include <simcheck/core/systems/parallel/engine.hpp>
 #include <simcheck/core/systems/parallel/process.hpp>

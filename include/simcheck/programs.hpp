@@ -1,6 +1,6 @@
 #pragma once
 
-// Unmodified programs on the simulated network and disk; see docs/programs.md.
+// Unmodified programs on the simulated network and disk; see docs/guides/programs.md.
 
 #include <simcheck/core/systems/disk/disk.hpp>
 #include <simcheck/core/systems/programs/programs.hpp>

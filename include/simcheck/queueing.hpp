@@ -1,7 +1,7 @@
 #pragma once
 
 // Queueing networks: build or read one, simulate it, or check it as a model. Link
-// simcheck::queueing; see docs/queueing.md.
+// simcheck::queueing; see docs/reference/queueing.md.
 
 #include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/core/systems/queueing/formats/read.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-// A cluster's nodes, written as coroutines. docs/task-nodes.md lists the public names.
+// A cluster's nodes, written as coroutines. docs/reference/task-nodes.md lists the public names.
 
 #include <simcheck/cluster.hpp>
 #include <simcheck/core/systems/task_nodes/task_node.hpp>

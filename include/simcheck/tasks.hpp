@@ -1,6 +1,6 @@
 #pragma once
 
-// Coroutines on a deterministic scheduler. docs/tasks.md lists the public names.
+// Coroutines on a deterministic scheduler. docs/reference/tasks.md lists the public names.
 
 #include <simcheck/core/systems/tasks/channel.hpp>
 #include <simcheck/core/systems/tasks/shared_variable.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-// Unmodified std::thread and pthread code under the search. See docs/threads.md.
+// Unmodified std::thread and pthread code under the search. See docs/guides/threads.md.
 
 #include <simcheck/properties/threads/registration.hpp>
 #include <simcheck/simcheck.hpp>

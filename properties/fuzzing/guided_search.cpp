@@ -6,7 +6,7 @@
 
 #include <simcheck/core/codec/files.hpp>
 #include <simcheck/core/codec/scratch.hpp>
-#include <simcheck/core/kernel/fields/scanner.hpp>
+#include <simcheck/core/kernel/text/scanner.hpp>
 #include <simcheck/properties/fuzzing/fuzzer_log.hpp>
 #include <simcheck/properties/fuzzing/genome_run.hpp>
 #include <simcheck/properties/fuzzing/guidance.hpp>
@@ -28,7 +28,7 @@ std::string argument_for(const Guidance& guidance) {
 template <class T>
 T read_from_fuzzer(const std::string& path) {
   T object;
-  from_value(fields::parse_value(codec::read_file(path, max_fuzz_input_bytes)), object);
+  from_value(text::parse_value(codec::read_file(path, max_fuzz_input_bytes)), object);
   return object;
 }
 

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include <simcheck/core/kernel/fields/text.hpp>
 #include <simcheck/core/kernel/run/unfinished_draws.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 #include <simcheck/properties/generate/combinators.hpp>
 #include <simcheck/properties/generate/draw.hpp>
 
@@ -76,7 +76,7 @@ void Draw::finish() {
 
 void Draw::trace(const Value& made) const {
   if ((drawn_ && drawn_->value == made) || made.text == unprintable) return;
-  step_->log("{} is {}", label_.text(), fields::to_text(made));
+  step_->log("{} is {}", label_.text(), text::to_text(made));
 }
 
 const std::vector<std::string>& leaf_and_branch() {

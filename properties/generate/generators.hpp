@@ -18,7 +18,7 @@
 
 #include <simcheck/properties/generate/combinators.hpp>
 
-// The public generators. docs/generators.md describes each, with how it shrinks.
+// The public generators. docs/reference/generators.md describes each, with how it shrinks.
 namespace simcheck::gen {
 
 /// Any value of the type: see `Arbitrary` for one that is not ordinary.

@@ -92,7 +92,7 @@ TEST(Generators, EveryValueSurvivesItsRecordsText) {
   std::string seen;
   const model::ModelType& type =
       property_against(gen::any<Everything>(), [&](const Everything& value) {
-        seen = fields::to_text(shown(value));
+        seen = text::to_text(shown(value));
         return value.listed.untouched != 7;
       });
   for (std::uint64_t seed = 0; seed < 40; ++seed) {

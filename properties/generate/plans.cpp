@@ -6,7 +6,7 @@
 #include <utility>
 
 #include <simcheck/core/kernel/base/errors.hpp>
-#include <simcheck/core/kernel/fields/reals.hpp>
+#include <simcheck/core/kernel/text/reals.hpp>
 #include <simcheck/properties/generate/plans.hpp>
 #include <simcheck/properties/generate/source/sampling.hpp>
 
@@ -27,7 +27,7 @@ class PlanGenerator {
       case integer:
         return Value::atom(fmt::format("{}{}", shape.prefix, number(shape)));
       case real:
-        return Value::atom(fields::real_text(fraction(shape)));
+        return Value::atom(text::real_text(fraction(shape)));
       case choice:
         return Value::atom(shape.names[random_.below(shape.names.size())]);
       case text:
@@ -91,7 +91,7 @@ class PlanGenerator {
 
   /// An unmarked text is printable ASCII, and half of it is small letters.
   std::string characters(const Shape& shape, std::size_t count) {
-    const fields::Alphabet bytes;
+    const text::Alphabet bytes;
     CharacterSampler any(random_, bytes);
     std::string text;
     while (text.size() < count) {

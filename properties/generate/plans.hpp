@@ -5,8 +5,8 @@
 #include <optional>
 
 #include <simcheck/core/kernel/fields/shape.hpp>
-#include <simcheck/core/kernel/fields/value.hpp>
 #include <simcheck/core/kernel/run/record.hpp>
+#include <simcheck/core/kernel/text/value.hpp>
 
 // Plans: generated from the shape of their field list, or taken from the model's own generator.
 namespace simcheck::detail::generate {

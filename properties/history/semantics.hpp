@@ -82,7 +82,7 @@ bool is_read_only(const typename Spec::Input& input) {
 
 template <class T>
 std::string text_of(const T& object) {
-  return fields::to_text(simcheck::to_value(object));
+  return text::to_text(simcheck::to_value(object));
 }
 
 template <class Spec>

@@ -3,7 +3,7 @@
 #include <stdexcept>
 #include <thread>
 
-#include <simcheck/core/kernel/fields/text.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 #include <simcheck/properties/ranks/ranks.hpp>
 #include <simcheck/properties/ranks/transport.hpp>
 
@@ -26,7 +26,7 @@ Ranks Ranks::join() {
 
 unsigned Ranks::share_of_cores(unsigned available) const {
   const char* const text = transport_ ? std::getenv("OMPI_COMM_WORLD_LOCAL_SIZE") : nullptr;
-  const unsigned here = text != nullptr ? fields::parse_number<unsigned>(text).value_or(1) : 1;
+  const unsigned here = text != nullptr ? text::parse_number<unsigned>(text).value_or(1) : 1;
   if (here <= 1) return available;
   return std::max(std::min(std::thread::hardware_concurrency() / here, available), 1U);
 }

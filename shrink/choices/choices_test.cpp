@@ -6,9 +6,9 @@
 #include <cmath>
 #include <numeric>
 
-#include <simcheck/core/kernel/fields/scanner.hpp>
 #include <simcheck/core/kernel/model/typed_instance.hpp>
 #include <simcheck/core/kernel/run/replay.hpp>
+#include <simcheck/core/kernel/text/scanner.hpp>
 #include <simcheck/shrink/choices/passes.hpp>
 #include <simcheck/shrink/scripted.hpp>
 
@@ -57,7 +57,7 @@ std::string after(Pass pass, const std::string& before, bool (*fails)(const Samp
     return sample;
   };
   static const fields::Shape shape = fields::shape_of(Sample());
-  Value named = fields::parse_value('{' + before + '}');
+  Value named = text::parse_value('{' + before + '}');
   const Runner runner = scripted::scripted_runner([&](run::Record& record) {
     const Sample sample = load(record.setup.plan);
     record.setup.plan = to_value(sample);
@@ -67,7 +67,7 @@ std::string after(Pass pass, const std::string& before, bool (*fails)(const Samp
   gate::Gate gate(scripted::scripted_record("", to_value(load(named))), {&shape, runner});
   pass(gate);
   for (Value& field : named.items) field = *gate.best().setup.plan.find(field.key);
-  const std::string text = fields::to_text(named);
+  const std::string text = text::to_text(named);
   return text.substr(1, text.size() - 2);
 }
 
@@ -224,7 +224,7 @@ struct Chooser {
 
 run::RecordedStep step_with(const std::string& answers) {
   run::RecordedStep step{Action("go")};
-  const Value parsed = fields::parse_value('{' + answers + '}');
+  const Value parsed = text::parse_value('{' + answers + '}');
   for (const Value& answer : parsed.items) {
     const Word label = Word::intern(answer.key);
     const auto earlier = std::ranges::count(step.choices, label, &run::Choice::label);

@@ -3,7 +3,7 @@
 #include <memory>
 #include <utility>
 
-#include <simcheck/core/kernel/fields/reals.hpp>
+#include <simcheck/core/kernel/text/reals.hpp>
 #include <simcheck/shrink/choices/edits.hpp>
 #include <simcheck/shrink/gate/approach.hpp>
 
@@ -93,7 +93,7 @@ Tree simplest(Tree tree) {
 
 Tree with_simplest_leaves(Tree tree) {
   if (tree.kind == Tree::Kind::integer) tree.number = gate::simplest_integer(tree);
-  if (tree.kind == Tree::Kind::real) tree.text = fields::real_text(gate::simplest_real(tree));
+  if (tree.kind == Tree::Kind::real) tree.text = text::real_text(gate::simplest_real(tree));
   if (tree.kind == Tree::Kind::choice && tree.number != 0)
     tree = as_alternative(std::move(tree), 0);
   for (Tree& item : tree.items) item = with_simplest_leaves(std::move(item));
@@ -103,7 +103,7 @@ Tree with_simplest_leaves(Tree tree) {
 bool is_simplest(const Tree& tree) {
   using enum Tree::Kind;
   if (tree.kind == integer) return tree.number == gate::simplest_integer(tree);
-  if (tree.kind == real) return tree.text == fields::real_text(gate::simplest_real(tree));
+  if (tree.kind == real) return tree.text == text::real_text(gate::simplest_real(tree));
   if ((tree.kind == choice || tree.kind == variant) && tree.number != 0) return false;
   if (tree.kind == foreign) return false;
   if (tree.kind == nullable) return tree.items.empty();

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <simcheck/core/kernel/fields/reals.hpp>
+#include <simcheck/core/kernel/text/reals.hpp>
 #include <simcheck/shrink/choices/edits.hpp>
 #include <simcheck/shrink/choices/passes.hpp>
 #include <simcheck/shrink/gate/approach.hpp>
@@ -90,7 +90,7 @@ bool offer_real_sum(const gate::Values& values, std::size_t first, std::size_t s
   const double moved = gate::real_of(values[second]) + (factor * amount);
   if (!(moved >= values[second].real_low && moved <= values[second].real_high)) return false;
   gate::Draft draft(values);
-  draft[second].text = fields::real_text(moved);
+  draft[second].text = text::real_text(moved);
   return draft.replace(first, simplest(values[first])).offer();
 }
 

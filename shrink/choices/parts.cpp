@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <map>
 
-#include <simcheck/core/kernel/fields/text.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 #include <simcheck/shrink/choices/edits.hpp>
 #include <simcheck/shrink/choices/passes.hpp>
 #include <simcheck/shrink/gate/approach.hpp>

@@ -1,7 +1,7 @@
 #include <cmath>
 #include <limits>
 
-#include <simcheck/core/kernel/fields/reals.hpp>
+#include <simcheck/core/kernel/text/reals.hpp>
 #include <simcheck/shrink/choices/edits.hpp>
 #include <simcheck/shrink/gate/approach.hpp>
 #include <simcheck/shrink/gate/decimal.hpp>
@@ -47,7 +47,7 @@ class RealShrinker {
     if (number < real_->real_low || number > real_->real_high) return false;
     if (gate::rank_within(*real_, number) >= gate::rank_within(*real_, best_)) return false;
     fields::Tree changed = *real_;
-    changed.text = fields::real_text(number);
+    changed.text = text::real_text(number);
     if (!(*replace_)(changed)) return false;
     best_ = number;
     return true;

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include <simcheck/core/kernel/base/assert.hpp>
-#include <simcheck/core/kernel/fields/text.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 #include <simcheck/shrink/gate/decimal.hpp>
 
 namespace simcheck::detail::shrink::gate {
@@ -22,7 +22,7 @@ Decimal Decimal::of(double number) {
   for (const char digit : text.substr(0, letter)) {
     if (digit != '.') decimal.digits = (decimal.digits * 10) + (digit - '0');
   }
-  const int power = fields::parse_number<int>(text.substr(letter + 2)).value();
+  const int power = text::parse_number<int>(text.substr(letter + 2)).value();
   decimal.exponent = (text[letter + 1] == '-' ? -power : power) - decimal.magnitude();
   return decimal;
 }
@@ -30,7 +30,7 @@ Decimal Decimal::of(double number) {
 unsigned Decimal::length() const { return static_cast<unsigned>(std::to_string(digits).size()); }
 
 double Decimal::value() const {
-  return fields::parse_number<double>(std::to_string(digits) + 'e' + std::to_string(exponent))
+  return text::parse_number<double>(std::to_string(digits) + 'e' + std::to_string(exponent))
       .value_or(exponent > 0 ? std::numeric_limits<double>::infinity() : 0);
 }
 

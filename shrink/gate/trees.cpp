@@ -5,9 +5,9 @@
 #include <map>
 #include <memory>
 
-#include <simcheck/core/kernel/fields/characters.hpp>
-#include <simcheck/core/kernel/fields/reals.hpp>
-#include <simcheck/core/kernel/fields/text.hpp>
+#include <simcheck/core/kernel/text/characters.hpp>
+#include <simcheck/core/kernel/text/reals.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 #include <simcheck/shrink/gate/trees.hpp>
 
 namespace simcheck::detail::shrink::gate {
@@ -16,7 +16,7 @@ namespace {
 using fields::Shape;
 using fields::Tree;
 
-// What docs/models.md promises of a plan's unmarked fields.
+// What docs/reference/models.md promises of a plan's unmarked fields.
 constexpr int most_unmarked_number = 100;
 constexpr std::size_t most_unmarked_length = 25;
 
@@ -71,7 +71,7 @@ Tree within_promised_bounds(Tree tree, const Shape& shape) {
 }
 
 void add_characters(Tree& tree, std::string_view text) {
-  const fields::Alphabet bytes;
+  const text::Alphabet bytes;
   while (!text.empty()) {
     tree.items.push_back({.kind = Tree::Kind::integer,
                           .number = bytes.take(text).value(),
@@ -100,7 +100,7 @@ Value simplest_value(const Shape& shape) {
     case integer:
       return Value::atom(fmt::format("{}{}", shape.prefix, simplest_integer(tree)));
     case real:
-      return Value::atom(fields::real_text(std::clamp(0.0, shape.real_low, shape.real_high)));
+      return Value::atom(text::real_text(std::clamp(0.0, shape.real_low, shape.real_high)));
     case choice:
       return Value::atom(shape.names.at(0));
     case text:
@@ -214,8 +214,8 @@ Tree tree_of_plan(const Value& plan, const Shape& shape) {
   switch (shape.kind) {
     case integer:
       tree.text = shape.prefix;
-      tree.number = fields::parse_integer(std::string_view(plan.text).substr(shape.prefix.size()))
-                        .value_or(0);
+      tree.number =
+          text::parse_integer(std::string_view(plan.text).substr(shape.prefix.size())).value_or(0);
       break;
     case real:
       tree.text = plan.text;
@@ -290,7 +290,7 @@ base::Int128 simplest_integer(const Tree& tree) {
 
 double simplest_real(const Tree& tree) { return std::clamp(0.0, tree.real_low, tree.real_high); }
 
-double real_of(const Tree& tree) { return fields::parse_real<double>(tree.text).value_or(0); }
+double real_of(const Tree& tree) { return text::parse_real<double>(tree.text).value_or(0); }
 
 bool is_sequence(const Tree& tree) {
   using enum Tree::Kind;

@@ -34,7 +34,7 @@ std::string after(void (*pass)(gate::Gate&), const Plan& plan, const std::string
   gate::Gate gate(scripted::scripted_record(steps, to_value(plan)),
                   {&shape, runner, {}, generated});
   pass(gate);
-  return fields::to_text(gate.best().setup.plan) + ' ' + scripted::text_of(gate.steps());
+  return text::to_text(gate.best().setup.plan) + ' ' + scripted::text_of(gate.steps());
 }
 
 TEST(PlanPasses, TakeGeneratedPlans) {

@@ -51,8 +51,7 @@ class CorpusCommand : public Command {
     // Another program may have hundreds, so those are only counted.
     if (output_.json || word == "foreign") return;
     const bool names_file = report.status == RecordStatus::unreadable;
-    print(
-        fields::printable(fmt::format("{:<12} {}{}{}\n", word, names_file ? "" : report.path,
+    print(text::printable(fmt::format("{:<12} {}{}{}\n", word, names_file ? "" : report.path,
                                       names_file || report.note.empty() ? "" : ": ", report.note)));
   }
 

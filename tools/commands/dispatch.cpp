@@ -174,20 +174,19 @@ void Arguments::seconds(const std::string& name, std::optional<double>& target,
                         const std::string& help) {
   const auto parse = [&target](const std::string& text) {
     constexpr double longest = 1e9;
-    target = fields::parse_number<double>(text);
+    target = text::parse_number<double>(text);
     const bool usable = target && *target > 0 && *target <= longest;
     if (!usable)
-      throw base::UsageError("expected a positive number of seconds, found " +
-                             fields::excerpt(text));
+      throw base::UsageError("expected a positive number of seconds, found " + text::excerpt(text));
   };
   custom(name, "SECONDS", parse, help);
 }
 
 std::uint64_t Arguments::whole_number(const std::string& text, Bounds bounds) {
-  const auto number = fields::parse_number<std::uint64_t>(text);
+  const auto number = text::parse_number<std::uint64_t>(text);
   if (number && *number >= bounds.low && *number <= bounds.high) return *number;
   throw base::UsageError(fmt::format("expected a whole number from {} to {}, found {}", bounds.low,
-                                     bounds.high, fields::excerpt(text)));
+                                     bounds.high, text::excerpt(text)));
 }
 
 std::string Arguments::alternatives(const std::vector<std::string>& names) {
@@ -196,10 +195,10 @@ std::string Arguments::alternatives(const std::vector<std::string>& names) {
 
 std::size_t Arguments::position(const std::string& text, const std::vector<std::string>& names) {
   for (std::size_t i = 0; i < names.size(); ++i) {
-    if (fields::equal_ignoring_case(names[i], text)) return i;
+    if (text::equal_ignoring_case(names[i], text)) return i;
   }
   throw base::UsageError(
-      fmt::format("expected {}, found {}", alternatives(names), fields::excerpt(text)));
+      fmt::format("expected {}, found {}", alternatives(names), text::excerpt(text)));
 }
 
 }  // namespace simcheck::detail::commands

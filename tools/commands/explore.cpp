@@ -47,7 +47,7 @@ std::string exploration_text(const std::string& model, const explore::ExploreRep
   const std::uint64_t out_of_bounds = report.evidence.out_of_bounds;
   const bool is_bounded = out_of_bounds > 0 && !report.finding;
   text += fmt::format("{}: {}{} after {}{} states and {} transitions, to depth {}, in {:.2f} s\n",
-                      fields::printable(model), verdict::name_of(report.verdict),
+                      text::printable(model), verdict::name_of(report.verdict),
                       is_bounded ? " within its bounds" : "", report.complete ? "all " : "",
                       report.states, report.transitions, report.depth, report.seconds);
   const auto add_line = [&text](std::string_view label, const std::string& line) {

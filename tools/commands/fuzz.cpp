@@ -18,7 +18,7 @@ std::string fuzzer_named(const std::string& target, bool is_model) {
   const std::map<std::string, std::string> fuzzers = fuzzing::find_fuzzers();
   std::vector<std::string> names;
   for (const auto& [name, program] : fuzzers) {
-    if (fields::equal_ignoring_case(name, target)) return program;
+    if (text::equal_ignoring_case(name, target)) return program;
     names.push_back(name);
   }
   // The fuzzer of this name has several models.
@@ -31,7 +31,7 @@ std::string fuzzer_named(const std::string& target, bool is_model) {
   const std::string_view naming =
       is_model ? " Name a model's fuzzer after it, or `models` if it has several." : "";
   throw base::UsageError(fmt::format("no fuzzer {} has been built; these have: {}.{}\n{}",
-                                     fields::excerpt(target), fmt::join(names, ", "), naming, how));
+                                     text::excerpt(target), fmt::join(names, ", "), naming, how));
 }
 
 class FuzzCommand final : public Command {
@@ -73,7 +73,7 @@ class FuzzCommand final : public Command {
     const registry::Model* const model = registry::find_model(target_);
     if (model == nullptr && (!campaign_.settings.empty() || !campaign_.bug.empty())) {
       throw base::UsageError(
-          fmt::format("--set and --bug are for models, and {} is none", fields::excerpt(target_)));
+          fmt::format("--set and --bug are for models, and {} is none", text::excerpt(target_)));
     }
     if (options_.program.empty()) {
       options_.program = fuzzer_named(target_, model != nullptr);
@@ -150,7 +150,7 @@ class FuzzCommand final : public Command {
     std::string out = report_.finding ? text_of(*report_.finding) : "";
     if (!crash_file_.empty()) {
       return out + fmt::format("{}: {} on {}\n", target_, verdict::name_of(verdict()),
-                               fields::printable(crash_file_));
+                               text::printable(crash_file_));
     }
     return out + fmt::format("{}: {}{}; {} runs in {:.1f} s, seed {}\n", target_,
                              verdict::name_of(verdict()),
@@ -159,7 +159,7 @@ class FuzzCommand final : public Command {
   }
 
   [[nodiscard]] std::string text_of(const fuzzing::FuzzFinding& finding) const {
-    std::string out = output_.no_trace ? "" : fields::printable(finding.report) + '\n';
+    std::string out = output_.no_trace ? "" : text::printable(finding.report) + '\n';
     out += fmt::format("Found {} with {} bytes", finding.kind, finding.original_bytes);
     if (finding.repeats) {
       out += fmt::format(", minimised to {}{}:\n", finding.input.size(),
@@ -168,7 +168,7 @@ class FuzzCommand final : public Command {
       out += ", but that input passes when it runs alone:\n";
     }
     return out + fmt::format("  {}\nKept in {}\nRun it again with:\n  {} {}\n\n",
-                             fields::spell(finding.input), fields::printable(kept_at_),
+                             text::spell(finding.input), text::printable(kept_at_),
                              verdict::shell_word(options_.program),
                              verdict::shell_word(std::filesystem::absolute(kept_at_).string()));
   }

@@ -33,9 +33,9 @@ BuiltInSpec spec_named(const std::string& name) {
        {"mutex", lock},
        {"counter", counter}}};
   for (const auto& [spelling, spec] : specs) {
-    if (fields::equal_ignoring_case(name, spelling)) return spec;
+    if (text::equal_ignoring_case(name, spelling)) return spec;
   }
-  throw base::UsageError(fmt::format("{} is none of {}", fields::excerpt(name), spec_names));
+  throw base::UsageError(fmt::format("{} is none of {}", text::excerpt(name), spec_names));
 }
 
 history::files::Datum one_value(const std::string& text) {
@@ -46,7 +46,7 @@ history::files::Datum one_value(const std::string& text) {
     throw base::UsageError(error.cause());
   }
   throw base::UsageError(fmt::format("expected one value, such as 0, \"text\" or [1 2], found {}",
-                                     fields::excerpt(text)));
+                                     text::excerpt(text)));
 }
 
 verdict::Coverage coverage_of(const HistoryReport& report) {

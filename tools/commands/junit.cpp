@@ -12,7 +12,7 @@ namespace {
 
 /// XML has no way to write most control characters, so they become visible escapes.
 void set_attribute(pugi::xml_node node, const char* name, const std::string& text) {
-  node.append_attribute(name) = fields::printable(text).c_str();
+  node.append_attribute(name) = text::printable(text).c_str();
 }
 
 void count_one(pugi::xml_node suite, const char* name) {
@@ -20,7 +20,7 @@ void count_one(pugi::xml_node suite, const char* name) {
 }
 
 pugi::xml_node suite_named(pugi::xml_node suites, const std::string& name) {
-  pugi::xml_node suite = suites.find_child_by_attribute("name", fields::printable(name).c_str());
+  pugi::xml_node suite = suites.find_child_by_attribute("name", text::printable(name).c_str());
   if (suite) return suite;
   suite = suites.append_child("testsuite");
   set_attribute(suite, "name", name);
@@ -59,7 +59,7 @@ void JunitFile::write() const {
     } else if (!test.details.empty()) {
       item = item.append_child("system-out");
     }
-    if (!test.details.empty()) item.text() = fields::printable(test.details).c_str();
+    if (!test.details.empty()) item.text() = text::printable(test.details).c_str();
   }
   std::ostringstream text;
   document.save(text, "  ");

@@ -59,10 +59,10 @@ std::string wrapped_row(std::string_view label, const Items& items) {
   const std::size_t margin = text.size();
   std::size_t column = margin;
   for (const std::string& item : items) {
-    if (column > margin && column + item.size() >= fields::text_width) {
+    if (column > margin && column + item.size() >= text::text_width) {
       text += '\n' + std::string(column = margin, ' ');
     }
-    text += ' ' + fields::printable(item);
+    text += ' ' + text::printable(item);
     column += item.size() + 1;
   }
   return text + '\n';
@@ -72,10 +72,10 @@ std::string listing_text(const registry::Model& model, const PropertyNames& name
   std::vector<std::string> parameters;
   parameters.reserve(model.type->default_plan.items.size());
   for (const Value& field : model.type->default_plan.items) {
-    parameters.push_back(fmt::format("{}={}", field.key, fields::to_text(field)));
+    parameters.push_back(fmt::format("{}={}", field.key, text::to_text(field)));
   }
   std::string text =
-      fields::printable(model.name + (model.summary.empty() ? "" : ": ") + model.summary);
+      text::printable(model.name + (model.summary.empty() ? "" : ": ") + model.summary);
   text += '\n' + wrapped_row("parameters", parameters);
   for (std::size_t kind = 0; kind < names.size(); ++kind) {
     text += wrapped_row(fields::enumerator_names<PropertyKind>()[kind], names[kind]);

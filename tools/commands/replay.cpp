@@ -150,7 +150,7 @@ class ReplayCommand final : public Command {
       conclusion = {exit_of(report.verdict()), "Every step was taken."};
     }
     if (!output_.json) {
-      const std::string note = fields::printable(conclusion.text);
+      const std::string note = text::printable(conclusion.text);
       return {conclusion.exit, report.text() + note + (note.empty() ? "" : "\n")};
     }
     Json json = report.json();

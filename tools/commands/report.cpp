@@ -151,7 +151,7 @@ void ProgressLine::show(const std::string& text) {
   if (!on_terminal_ || (stem(text) == stem(shown_) && since_shown_.seconds() < refresh_seconds)) {
     return;
   }
-  fmt::print(stderr, "\r{}\x1b[K", fields::printable(text.substr(0, width)));
+  fmt::print(stderr, "\r{}\x1b[K", text::printable(text.substr(0, width)));
   shown_ = text;
   since_shown_ = {};
 }

@@ -19,7 +19,7 @@ Json event_json(const model::TraceEvent& event) {
 void add_scene(Json& json, const run::StepTrace& step_trace) {
   for (const model::TraceEvent& event : step_trace.events)
     json["events"].push_back(event_json(event));
-  for (const fields::Change& change : step_trace.changes) {
+  for (const text::Change& change : step_trace.changes) {
     json["changes"].push_back(
         {{"path", change.path}, {"before", change.before}, {"after", change.after}});
   }
@@ -91,11 +91,11 @@ Json RunReport::json() const {
 std::string RunReport::text() const {
   std::string text = trace;
   text += fmt::format("{}{}: {} events, digest {:016x}\n", trace.empty() ? "" : "\n",
-                      fields::printable(model), summary.events, summary.digest);
+                      text::printable(model), summary.events, summary.digest);
   if (!faults.empty())
-    text += fmt::format("  faults: {}\n", fields::printable(verdict::describe(faults)));
+    text += fmt::format("  faults: {}\n", text::printable(verdict::describe(faults)));
   if (!summary.counters.empty()) {
-    text += fmt::format("  counters: {}\n", fields::printable(verdict::describe(summary.counters)));
+    text += fmt::format("  counters: {}\n", text::printable(verdict::describe(summary.counters)));
   }
   for (const std::string& doubt : doubts) text += verdict::summary_line("inconclusive", doubt);
   return summary.failure ? text + verdict::describe(*summary.failure) : text;

@@ -58,8 +58,8 @@ class ShrinkCommand final : public Command {
     const bool diverged = !outcome.skipped.empty();
     fmt::print(
         stderr, "simcheck: {} does not fail, so there is nothing to shrink{}\n",
-        fields::printable(path_),
-        diverged ? "; it " + fields::printable(corpus::describe_divergence(record, outcome)) : "");
+        text::printable(path_),
+        diverged ? "; it " + text::printable(corpus::describe_divergence(record, outcome)) : "");
     const verdict::Verdict verdict =
         diverged ? verdict::Verdict::inconclusive : verdict::Verdict::passed;
     report(record, verdict, {});

@@ -2,7 +2,7 @@
 #include <string>
 
 #include <simcheck/core/kernel/base/errors.hpp>
-#include <simcheck/core/kernel/fields/text.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 #include <simcheck/tools/commands/sizes.hpp>
 
 namespace simcheck::detail::commands {
@@ -10,15 +10,15 @@ namespace simcheck::detail::commands {
 std::uint64_t parse_size(std::string_view text) {
   const std::size_t end = std::min(text.find_first_not_of("0123456789."), text.size());
   const std::string_view unit = text.substr(end);
-  double bytes = fields::parse_number<double>(text.substr(0, end)).value_or(0);
+  double bytes = text::parse_number<double>(text.substr(0, end)).value_or(0);
   for (const std::string prefix : {"", "K", "M", "G", "T"}) {
-    const bool matches = fields::equal_ignoring_case(unit, prefix) ||
-                         fields::equal_ignoring_case(unit, prefix + "B") ||
-                         fields::equal_ignoring_case(unit, prefix + "iB");
+    const bool matches = text::equal_ignoring_case(unit, prefix) ||
+                         text::equal_ignoring_case(unit, prefix + "B") ||
+                         text::equal_ignoring_case(unit, prefix + "iB");
     if (matches && bytes >= 1 && bytes < 0x1p63) return static_cast<std::uint64_t>(bytes);
     bytes *= 1024;
   }
-  throw base::UsageError(fields::excerpt(text) + " is not a size, such as 512M or 2G");
+  throw base::UsageError(text::excerpt(text) + " is not a size, such as 512M or 2G");
 }
 
 }  // namespace simcheck::detail::commands

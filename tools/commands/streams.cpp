@@ -6,7 +6,7 @@
 #include <string>
 #include <system_error>
 
-#include <simcheck/core/kernel/fields/text.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 #include <simcheck/tools/commands/streams.hpp>
 
 namespace simcheck::detail::commands {
@@ -34,7 +34,7 @@ void print(std::string_view text) {
 }
 
 void complain(std::string_view message) {
-  std::fputs(("simcheck: " + fields::printable(message) + '\n').c_str(), stderr);
+  std::fputs(("simcheck: " + text::printable(message) + '\n').c_str(), stderr);
 }
 
 void reserve_standard_output() {

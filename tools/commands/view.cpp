@@ -36,9 +36,9 @@ void require_within_limits(const std::string& path) {
 
 Renderer renderer_for(const std::string& path) {
   const std::string extension = std::filesystem::path(path).extension();
-  if (fields::equal_ignoring_case(extension, ".html")) return viewer::html_page;
-  if (fields::equal_ignoring_case(extension, ".svg")) return viewer::svg_picture;
-  if (fields::equal_ignoring_case(extension, ".json")) return viewer::chrome_trace;
+  if (text::equal_ignoring_case(extension, ".html")) return viewer::html_page;
+  if (text::equal_ignoring_case(extension, ".svg")) return viewer::svg_picture;
+  if (text::equal_ignoring_case(extension, ".json")) return viewer::chrome_trace;
   throw base::UsageError("expected -o with a name that ends in .html, .svg or .json");
 }
 
@@ -98,7 +98,7 @@ class ViewCommand final : public Command {
     if (outcome.events > most_steps) refuse_length(path_);
     if (!outcome.skipped.empty()) {
       fmt::print(stderr, "simcheck: warning: the replay {}\n",
-                 fields::printable(corpus::describe_divergence(record, outcome)));
+                 text::printable(corpus::describe_divergence(record, outcome)));
     }
     return std::move(outcome.record);
   }

@@ -31,7 +31,7 @@ Json row_data(const Timeline& timeline, std::size_t number, std::size_t lines) {
   std::size_t since = 0;
   if (const auto found = looks.find(number); found != looks.end()) {
     changes = Json::array();
-    for (const fields::Change& change : found->second) {
+    for (const text::Change& change : found->second) {
       changes.push_back(Json::array({change.path, change.before, change.after}));
     }
     if (found != looks.begin()) since = std::prev(found)->first;

@@ -1,6 +1,6 @@
 #include <sstream>
 
-#include <simcheck/core/kernel/fields/text.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 #include <simcheck/tools/viewer/markup.hpp>
 
 namespace simcheck::detail::viewer {
@@ -9,9 +9,9 @@ pugi::xml_node add_element(pugi::xml_node parent, const char* name,
                            std::initializer_list<Attribute> attributes, std::string_view text) {
   pugi::xml_node element = parent.append_child(name);
   for (const Attribute& attribute : attributes) {
-    element.append_attribute(attribute.name) = fields::printable(attribute.value).c_str();
+    element.append_attribute(attribute.name) = text::printable(attribute.value).c_str();
   }
-  if (!text.empty()) element.text() = fields::printable(text).c_str();
+  if (!text.empty()) element.text() = text::printable(text).c_str();
   return element;
 }
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include <simcheck/core/kernel/fields/names.hpp>
-#include <simcheck/core/kernel/fields/text.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 #include <simcheck/tools/viewer/markup.hpp>
 #include <simcheck/tools/viewer/shapes.hpp>
 
@@ -162,9 +162,9 @@ std::string summary_of(const Timeline& timeline, std::size_t row) {
   const auto& changes = timeline.states.changes;
   const bool is_terse = notes.empty() || (notes.size() == 1 && notes[0].starts_with("preempts "));
   if (is_terse && changes.contains(row) && changes.contains(row - 1)) {
-    for (const fields::Change& change : changes.at(row)) add(change.path + '=' + change.after);
+    for (const text::Change& change : changes.at(row)) add(change.path + '=' + change.after);
   }
-  return fields::printable(shortened(text, longest));
+  return text::printable(shortened(text, longest));
 }
 
 }  // namespace simcheck::detail::viewer

@@ -58,13 +58,13 @@ void StateWatcher::after_step(run::Run& run) {
   values_seen_ += weight_of(state);
   const bool differs = step == 0 || state != previous_;
   restore_returning_members(state);
-  std::vector<fields::Change>& changes = history_.changes[step];
-  if (step > 0) changes = fields::changes_between(previous_, state);
+  std::vector<text::Change>& changes = history_.changes[step];
+  if (step > 0) changes = text::changes_between(previous_, state);
   if (changes.size() > most_changes) {
     changes[most_changes] = {fmt::format("and {} more", changes.size() - most_changes)};
     changes.resize(most_changes + 1);
   }
-  for (fields::Change& change : changes) {
+  for (text::Change& change : changes) {
     change.before = shortened(change.before, longest_change);
     change.after = shortened(change.after, longest_change);
   }
@@ -123,7 +123,7 @@ void StateWatcher::note_field(std::size_t step, const std::string& owner, const 
   std::vector<StateField::Edit>& history = history_.fields[entry->second].history;
   LastSeen& last = last_seen_[entry->second];
   last.step = step;
-  std::string text = fields::to_text(field);
+  std::string text = text::to_text(field);
   const bool was_there = !history.empty() && history.back().middle;
   if (was_there && text == last.text) return;
   const bool is_whole = !was_there || history.size() % edits_between_whole_texts == 0;

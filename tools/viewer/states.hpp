@@ -32,7 +32,7 @@ struct StateHistory {
   std::vector<StateField> fields;
 
   /// By step, what had changed since the last look. A step that was not looked at is absent.
-  std::map<std::size_t, std::vector<detail::fields::Change>> changes;
+  std::map<std::size_t, std::vector<detail::text::Change>> changes;
 
   /// The goals that the run never met, and the step that first stated each.
   std::map<std::string, std::size_t> unmet_goals;

@@ -9,8 +9,8 @@
 #include <unordered_map>
 #include <utility>
 
-#include <simcheck/core/kernel/fields/text.hpp>
 #include <simcheck/core/kernel/run/event_formatter.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 #include <simcheck/tools/viewer/markup.hpp>
 #include <simcheck/tools/viewer/timeline.hpp>
 
@@ -46,7 +46,7 @@ std::size_t rank_of(const model::TraceEvent& event) {
 
 std::string plan_text(const Value& plan) {
   constexpr std::size_t longest = 20'000;
-  const std::string text = fields::to_text(plan);
+  const std::string text = text::to_text(plan);
   return shortened(text.starts_with('{') ? text.substr(1, text.size() - 2) : text, longest);
 }
 

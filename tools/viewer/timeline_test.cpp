@@ -83,7 +83,7 @@ TEST(Timeline, UsersTextStaysTextInEveryOutput) {
   pugi::xml_document picture;
   ASSERT_TRUE(picture.load_string(svg_picture(timeline).c_str()));
   EXPECT_EQ(picture.select_node("//text[@class='verdict']").node().child_value(),
-            fields::printable(hostile));
+            text::printable(hostile));
 
   const nlohmann::json events = nlohmann::json::parse(chrome_trace(timeline))["traceEvents"];
   EXPECT_EQ(

@@ -15,7 +15,7 @@
 #include <simcheck/core/kernel/base/time.hpp>
 #include <simcheck/core/kernel/base/word.hpp>
 #include <simcheck/core/kernel/fields/names.hpp>
-#include <simcheck/core/kernel/fields/value.hpp>
+#include <simcheck/core/kernel/text/value.hpp>
 
 // Field lists. A user names a type's fields once, and everything that needs the type's contents
 // derives from that list:
@@ -26,7 +26,7 @@
 //     it pack.hpp         compact bytes, for the states that the model checker keeps in memory
 //     shape.hpp        the values that a plan allows, for generating and shrinking it
 //
-// walk.hpp sorts types into kinds for them. text.hpp and scanner.hpp write and read a Value.
+// walk.hpp sorts types into kinds for them.
 
 /// Lists a type's fields, in a public section. Equality, hashing, snapshots, printing, and the
 /// generation and shrinking of plans all derive from the list. A field may be wrapped in a mark:

@@ -11,9 +11,9 @@
 #include <simcheck/core/kernel/fields/identity.hpp>
 #include <simcheck/core/kernel/fields/node_set.hpp>
 #include <simcheck/core/kernel/fields/pack.hpp>
-#include <simcheck/core/kernel/fields/scanner.hpp>
 #include <simcheck/core/kernel/fields/shape.hpp>
 #include <simcheck/core/kernel/fields/to_value.hpp>
+#include <simcheck/core/kernel/text/scanner.hpp>
 
 namespace simcheck::detail::fields {
 namespace {
@@ -61,7 +61,7 @@ constexpr std::string_view everything_text =
 template <class T>
 T loaded_from(std::string_view text) {
   T object;
-  from_value(parse_value(text), object);
+  from_value(text::parse_value(text), object);
   return object;
 }
 
@@ -118,12 +118,12 @@ TEST(Fields, NodeSetHoldsSixtyFourNodes) {
 }
 
 TEST(Fields, EveryFieldCountsTowardsIdentity) {
-  const Value all = parse_value(everything_text);
+  const Value all = text::parse_value(everything_text);
   std::set<std::uint64_t> fingerprints = {fingerprint(Everything{})};
   for (const Value& member : all.items) {
     Value one = Value::object();
     one.items.push_back(member);
-    fingerprints.insert(fingerprint(loaded_from<Everything>(to_text(one))));
+    fingerprints.insert(fingerprint(loaded_from<Everything>(text::to_text(one))));
   }
   EXPECT_EQ(fingerprints.size(), all.items.size() + 1);
 }

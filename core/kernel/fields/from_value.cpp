@@ -4,20 +4,21 @@
 #include <algorithm>
 
 #include <simcheck/core/kernel/fields/from_value.hpp>
-#include <simcheck/core/kernel/fields/text.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 
 namespace simcheck::detail::fields {
 namespace {
 
 [[noreturn]] void refuse(const Value& value, std::string_view expected) {
-  const std::string place = value.key.empty() ? "" : " for " + spell(value.key);
-  const std::string found = excerpt(value.kind == Value::Kind::atom ? value.text : to_text(value));
+  const std::string place = value.key.empty() ? "" : " for " + text::spell(value.key);
+  const std::string found =
+      text::excerpt(value.kind == Value::Kind::atom ? value.text : text::to_text(value));
   throw InputError(fmt::format("expected {}{}, found {}", expected, place, found), value.line);
 }
 
 std::optional<base::Int128> integer_in(const Value& value, base::Int128 low, base::Int128 high) {
   if (value.kind != Value::Kind::atom) return std::nullopt;
-  const std::optional<base::Int128> number = parse_integer(value.text);
+  const std::optional<base::Int128> number = text::parse_integer(value.text);
   return number && *number >= low && *number <= high ? number : std::nullopt;
 }
 
@@ -26,7 +27,7 @@ std::optional<std::size_t> index_of(std::string_view name, const std::vector<std
   auto found = std::ranges::find(names, name);
   if (found == names.end()) {
     found = std::ranges::find_if(
-        names, [name](const std::string& known) { return equal_ignoring_case(known, name); });
+        names, [name](const std::string& known) { return text::equal_ignoring_case(known, name); });
   }
   if (found == names.end()) return std::nullopt;
   return static_cast<std::size_t>(found - names.begin());
@@ -44,23 +45,23 @@ base::Int128 expect_integer(const Value& value, base::Int128 low, base::Int128 h
 }
 
 double expect_real(const Value& value) {
-  const auto number = parse_real<double>(value.text);
+  const auto number = text::parse_real<double>(value.text);
   if (value.kind != Value::Kind::atom || !number) refuse(value, "a number");
   return *number;
 }
 
 bool expect_bool(const Value& value) {
   if (value.kind == Value::Kind::atom) {
-    if (value.text == "1" || equal_ignoring_case(value.text, "true")) return true;
-    if (value.text == "0" || equal_ignoring_case(value.text, "false")) return false;
+    if (value.text == "1" || text::equal_ignoring_case(value.text, "true")) return true;
+    if (value.text == "0" || text::equal_ignoring_case(value.text, "false")) return false;
   }
   refuse(value, "true or false");
 }
 
 NodeId expect_node(const Value& value) {
   const std::string_view text = value.text;
-  if (value.kind == Value::Kind::atom && equal_ignoring_case(text.substr(0, 1), "n")) {
-    const auto number = parse_number<std::uint64_t>(text.substr(1));
+  if (value.kind == Value::Kind::atom && text::equal_ignoring_case(text.substr(0, 1), "n")) {
+    const auto number = text::parse_number<std::uint64_t>(text.substr(1));
     if (number && *number - 1 <= std::numeric_limits<std::uint32_t>::max()) {
       return {static_cast<std::uint32_t>(*number - 1)};
     }
@@ -108,7 +109,7 @@ void expect_members(const Value& value, const std::vector<std::string>& names) {
   for (const Value& member : value.items) {
     const auto index = index_of(member.key, names);
     if (!index) {
-      throw InputError(fmt::format("unknown field {}: expected {}", excerpt(member.key),
+      throw InputError(fmt::format("unknown field {}: expected {}", text::excerpt(member.key),
                                    names.empty() ? "none" : one_of(names)),
                        member.line);
     }

@@ -4,9 +4,9 @@
 #include <string>
 
 #include <simcheck/core/kernel/base/errors.hpp>
-#include <simcheck/core/kernel/fields/reals.hpp>
-#include <simcheck/core/kernel/fields/value.hpp>
 #include <simcheck/core/kernel/fields/walk.hpp>
+#include <simcheck/core/kernel/text/reals.hpp>
+#include <simcheck/core/kernel/text/value.hpp>
 
 namespace simcheck {
 
@@ -62,7 +62,7 @@ struct FromValue {
       number = static_cast<T>(
           expect_enumerator(value, enumerator_names<T>(), Limits::min(), Limits::max()));
     } else if constexpr (std::floating_point<T>) {
-      const std::optional<T> exact = parse_real<T>(expect_text(value));
+      const std::optional<T> exact = text::parse_real<T>(expect_text(value));
       number = exact ? *exact : static_cast<T>(expect_real(value));
     } else {
       unsupported_field_type<T>();  // A view of text has nowhere to keep what is loaded.

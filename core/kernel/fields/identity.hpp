@@ -4,8 +4,8 @@
 #include <cstring>
 
 #include <simcheck/core/kernel/base/hash.hpp>
-#include <simcheck/core/kernel/fields/text.hpp>
 #include <simcheck/core/kernel/fields/walk.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 
 // What makes two states the same: their fields, less bookkeeping and meaningless order.
 namespace simcheck::detail::fields {
@@ -52,7 +52,7 @@ struct Identify {
   void scalar(Instant instant) const { sink.instant(instant); }
   void scalar(NodeId node) const { sink.node(node); }
   void scalar(Word word) const { sink.word(word.key()); }
-  void scalar(const Value& value) const { container(to_text(value)); }
+  void scalar(const Value& value) const { container(text::to_text(value)); }
 
   void nullable(const auto& object) const {
     sink.word(object ? 1 : 0);

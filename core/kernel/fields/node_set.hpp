@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include <simcheck/core/kernel/base/node_id.hpp>
-#include <simcheck/core/kernel/fields/value.hpp>
+#include <simcheck/core/kernel/text/value.hpp>
 
 namespace simcheck {
 

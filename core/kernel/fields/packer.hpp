@@ -8,7 +8,7 @@
 #include <vector>
 
 #include <simcheck/core/kernel/base/word.hpp>
-#include <simcheck/core/kernel/fields/value.hpp>
+#include <simcheck/core/kernel/text/value.hpp>
 
 // Compact bytes for states that wait in memory. They are never stored, and only the program that
 // wrote them reads them, so they have no version and the reader checks nothing.

@@ -17,7 +17,7 @@ bool goes_before(const Value& left, const Value& right) {
 
 }  // namespace
 
-Value real_to_value(double number) { return Value::atom(real_text(number)); }
+Value real_to_value(double number) { return Value::atom(text::real_text(number)); }
 
 Value enumerator_to_value(std::int64_t number, const std::vector<std::string>& names) {
   const bool named = number >= 0 && std::cmp_less(number, names.size());

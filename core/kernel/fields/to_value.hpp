@@ -2,10 +2,10 @@
 
 #include <string>
 
-#include <simcheck/core/kernel/fields/reals.hpp>
-#include <simcheck/core/kernel/fields/text.hpp>
-#include <simcheck/core/kernel/fields/value.hpp>
 #include <simcheck/core/kernel/fields/walk.hpp>
+#include <simcheck/core/kernel/text/reals.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
+#include <simcheck/core/kernel/text/value.hpp>
 
 namespace simcheck {
 
@@ -47,7 +47,7 @@ struct ToValue {
     } else if constexpr (std::is_enum_v<T>) {
       value = enumerator_to_value(static_cast<std::int64_t>(object), enumerator_names<T>());
     } else if constexpr (std::floating_point<T>) {
-      value = Value::atom(real_text(object));
+      value = Value::atom(text::real_text(object));
     } else {
       value = Value::atom(std::string(object));
     }
@@ -106,7 +106,7 @@ Value to_value(const T& object) {
 /// Any type that a field may have, as one line of text.
 template <class T>
 std::string show(const T& object) {
-  return detail::fields::to_text(simcheck::to_value(object));
+  return detail::text::to_text(simcheck::to_value(object));
 }
 
 }  // namespace simcheck

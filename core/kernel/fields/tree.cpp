@@ -4,11 +4,11 @@
 #include <limits>
 #include <utility>
 
-#include <simcheck/core/kernel/fields/characters.hpp>
 #include <simcheck/core/kernel/fields/from_value.hpp>
-#include <simcheck/core/kernel/fields/reals.hpp>
 #include <simcheck/core/kernel/fields/to_value.hpp>
 #include <simcheck/core/kernel/fields/tree.hpp>
+#include <simcheck/core/kernel/text/characters.hpp>
+#include <simcheck/core/kernel/text/reals.hpp>
 
 namespace simcheck::detail::fields {
 namespace {
@@ -28,7 +28,8 @@ std::string name_of_alternative(const Tree& tree) {
 }
 
 Value plain_text(const Tree& tree) {
-  const Alphabet alphabet = tree.kind == Tree::Kind::bytes ? Alphabet() : Alphabet(tree.text);
+  const text::Alphabet alphabet =
+      tree.kind == Tree::Kind::bytes ? text::Alphabet() : text::Alphabet(tree.text);
   std::string text;
   for (const Tree& item : tree.items)
     alphabet.append(text, static_cast<std::uint32_t>(item.number));
@@ -45,8 +46,8 @@ Value Tree::to_value() const {
                 number_atom(number),
                 number_atom(low),
                 number_atom(high),
-                Value::atom(real_text(real_low)),
-                Value::atom(real_text(real_high)),
+                Value::atom(text::real_text(real_low)),
+                Value::atom(text::real_text(real_high)),
                 whole ? *whole : Value()};
   for (const Tree& item : items) list.items.push_back(item.to_value());
   return list;
@@ -60,8 +61,8 @@ void Tree::from_value(const Value& value) {
   number = number_in(list[3]);
   low = number_in(list[4]);
   high = number_in(list[5]);
-  real_low = parse_real<double>(list[6].text).value_or(0);
-  real_high = parse_real<double>(list[7].text).value_or(0);
+  real_low = text::parse_real<double>(list[6].text).value_or(0);
+  real_high = text::parse_real<double>(list[7].text).value_or(0);
   whole = list[8].kind == Value::Kind::nil ? nullptr : std::make_shared<const Value>(list[8]);
   items.resize(list.size() - own_members);
   for (std::size_t i = 0; i < items.size(); ++i) items[i].from_value(list[own_members + i]);

@@ -7,7 +7,7 @@
 
 #include <simcheck/core/kernel/base/hash.hpp>
 #include <simcheck/core/kernel/fields/fields.hpp>
-#include <simcheck/core/kernel/fields/value.hpp>
+#include <simcheck/core/kernel/text/value.hpp>
 
 namespace simcheck::detail::fields {
 

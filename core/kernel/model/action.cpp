@@ -2,15 +2,15 @@
 
 #include <stdexcept>
 
-#include <simcheck/core/kernel/fields/text.hpp>
 #include <simcheck/core/kernel/model/action.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 
 namespace simcheck {
 
 std::string Action::text() const {
-  std::string text = detail::fields::spell(verb.text());
+  std::string text = detail::text::spell(verb.text());
   for (const Word argument : arguments) {
-    if (!argument.empty()) text += ' ' + detail::fields::spell(argument.text());
+    if (!argument.empty()) text += ' ' + detail::text::spell(argument.text());
   }
   return text;
 }

@@ -73,7 +73,7 @@ void Check::fail_unequal(Word name, const Operand& expected, const Operand& actu
   // One second and one millisecond both print as 1, so types are shown where values look alike.
   const bool look_alike = expected.value == actual.value && *expected.type != *actual.type;
   const auto shown = [look_alike](const Operand& operand) {
-    const std::string text = detail::fields::to_text(operand.value);
+    const std::string text = detail::text::to_text(operand.value);
     return look_alike ? fmt::format("{} as {}", text, detail::model::demangled(*operand.type))
                       : text;
   };

@@ -1,10 +1,10 @@
-#include <simcheck/core/kernel/fields/text.hpp>
 #include <simcheck/core/kernel/model/choice_source.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 
 namespace simcheck::detail::model {
 
 std::string Choice::text() const {
-  return drawn ? fields::to_text(drawn->value) : std::to_string(value);
+  return drawn ? text::to_text(drawn->value) : std::to_string(value);
 }
 
 Supply CalmChoices::supply(Word label, std::uint32_t occurrence) {

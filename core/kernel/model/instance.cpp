@@ -6,11 +6,11 @@
 namespace simcheck::detail::model {
 
 std::size_t ModelType::bug_number(std::string_view name) const {
-  if (name.empty() || fields::equal_ignoring_case(name, "none")) return 0;
+  if (name.empty() || text::equal_ignoring_case(name, "none")) return 0;
   for (std::size_t i = 0; i < bugs.size(); ++i) {
-    if (fields::equal_ignoring_case(bugs[i], name)) return i + 1;
+    if (text::equal_ignoring_case(bugs[i], name)) return i + 1;
   }
-  throw InputError(fmt::format("unknown planted bug {}: expected none{}{}", fields::excerpt(name),
+  throw InputError(fmt::format("unknown planted bug {}: expected none{}{}", text::excerpt(name),
                                bugs.empty() ? "" : ", ", fmt::join(bugs, ", ")));
 }
 

@@ -22,8 +22,8 @@ void Step::refuse_choice() {
 }
 
 void Step::trace_output(Word label, const Value& value) {
-  trace()->add({detail::model::TraceEvent::Kind::output,
-                label.text() + ' ' + detail::fields::to_text(value)});
+  trace()->add(
+      {detail::model::TraceEvent::Kind::output, label.text() + ' ' + detail::text::to_text(value)});
 }
 
 }  // namespace simcheck

@@ -19,7 +19,7 @@ struct TraceEvent {
   enum class Kind : std::uint8_t { log, output, mark, send, receive, lose, begin, end, idle };
 
   Kind kind = Kind::log;
-  std::string text;
+  std::string text = {};
   Word actor = {};       // Empty for the step's own actor.
   Word detail = {};      // A message's receiver, or the kind of a mark.
   std::uint64_t id = 0;  // Joins the two ends of a message, or of a span.
@@ -40,7 +40,8 @@ class Trace {
   /// Says that this step only let time pass. The viewer folds a row of such steps.
   void idle() { add({Kind::idle}); }
 
-  /// Something that happened to an actor. docs/viewer.md lists the kinds that have a symbol.
+  /// Something that happened to an actor. docs/reference/viewer.md lists the kinds that have a
+  /// symbol.
   void mark(Word actor, Word kind, std::string text = {}) {
     add({Kind::mark, std::move(text), actor, kind});
   }

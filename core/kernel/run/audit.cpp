@@ -4,8 +4,8 @@
 
 #include <simcheck/core/kernel/base/assert.hpp>
 #include <simcheck/core/kernel/base/errors.hpp>
-#include <simcheck/core/kernel/fields/scanner.hpp>
 #include <simcheck/core/kernel/run/audit.hpp>
+#include <simcheck/core/kernel/text/scanner.hpp>
 
 namespace simcheck::detail::run {
 namespace {
@@ -15,7 +15,7 @@ std::uint64_t state_hash_of(const Run& run) {
 }
 
 /// The first line at which two texts differ, which is all that is known of a model's own format.
-fields::Change first_different_line(std::string_view original, std::string_view copy) {
+text::Change first_different_line(std::string_view original, std::string_view copy) {
   const auto common = std::ranges::mismatch(original, copy).in1 - original.begin();
   const std::size_t start = original.substr(0, static_cast<std::size_t>(common)).rfind('\n') + 1;
   const auto line = [start](std::string_view text) {
@@ -26,9 +26,9 @@ fields::Change first_different_line(std::string_view original, std::string_view 
 
 std::string describe_difference(const Value& original, const Value& copy) {
   if (original == copy) return "what they did differs, so some state is not saved";
-  const fields::Change change = original.kind == Value::Kind::atom
-                                    ? first_different_line(original.text, copy.text)
-                                    : fields::changes_between(original, copy).front();
+  const text::Change change = original.kind == Value::Kind::atom
+                                  ? first_different_line(original.text, copy.text)
+                                  : text::changes_between(original, copy).front();
   return fmt::format("they differ in {}\nexpected: {}\nactual:   {}", change.path, change.before,
                      change.after);
 }
@@ -120,13 +120,13 @@ class RoundTrips final : public Watcher {
       twin_.emplace(run, state, options);
     } else {
       text_.clear();
-      fields::append_text(text_, state);
+      text::append_text(text_, state);
       budget_->spend(text_.size());
-      twin_.emplace(run, fields::parse_value(text_), options);
+      twin_.emplace(run, text::parse_value(text_), options);
     }
     // The hash of a field list leaves out bookkeeping, which only saving it again can compare. A
-    // model's own format is slow to write, and what it loses it mostly loses at every step, so it is
-    // saved again only after steps 1, 2, 4, 8 and so on.
+    // model's own format is slow to write, and what it loses it mostly loses at every step, so it
+    // is saved again only after steps 1, 2, 4, 8 and so on.
     const bool saves_again = !is_own_text || std::has_single_bit(run.events());
     if (state_hash_of(*twin_) != log_->hashes.back().state ||
         (saves_again && twin_->instance()->save() != state)) {

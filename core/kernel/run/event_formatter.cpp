@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include <simcheck/core/kernel/fields/text.hpp>
 #include <simcheck/core/kernel/run/event_formatter.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 
 namespace simcheck::detail::run {
 
@@ -18,7 +18,7 @@ bool is_told_by_marks(SpanStyle style) {
 std::string choices_text(const RecordedStep& step) {
   std::string text;
   for (const Choice& choice : step.choices) {
-    text += fmt::format(" {}={}", fields::spell(choice.label.text()), choice.text());
+    text += fmt::format(" {}={}", text::spell(choice.label.text()), choice.text());
   }
   return text;
 }

@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include <simcheck/core/kernel/fields/value.hpp>
 #include <simcheck/core/kernel/model/action.hpp>
 #include <simcheck/core/kernel/model/choice_source.hpp>
 #include <simcheck/core/kernel/model/failure.hpp>
 #include <simcheck/core/kernel/run/digest.hpp>
+#include <simcheck/core/kernel/text/value.hpp>
 
 // The three things that are stored: set-ups, records and snapshots. Files hold them as core/codec
 // says; the field lists here carry them between processes.

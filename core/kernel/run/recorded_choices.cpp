@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include <simcheck/core/kernel/fields/text.hpp>
 #include <simcheck/core/kernel/run/recorded_choices.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 
 namespace simcheck::detail::run {
 namespace {
@@ -42,7 +42,7 @@ std::int64_t RecordedChoices::answer(const model::ChoiceRequest& request) {
   std::int64_t value = request.usual;
   if (request.kind == Kind::time) value = step_->time.value_or(value);
   if (const Choice* const choice = find(request.label, request.occurrence)) {
-    value = choice->drawn ? fields::parse_number<std::int64_t>(choice->text()).value_or(value)
+    value = choice->drawn ? text::parse_number<std::int64_t>(choice->text()).value_or(value)
                           : choice->value;
   }
   return std::clamp(value, request.low, request.high);

@@ -26,7 +26,7 @@ void TraceRecorder::after_step(Run& run) {
   if (step_traces_.size() == 1) {
     first_state_ = state;
   } else {
-    step_trace.changes = fields::changes_between(last_state_, state);
+    step_trace.changes = text::changes_between(last_state_, state);
   }
   last_state_ = std::move(state);
 }
@@ -46,9 +46,9 @@ std::string trace_text(const Record& record, const std::vector<StepTrace>& step_
     if (number >= step_traces.size()) return;
     for (const model::TraceEvent& event : step_traces[number].events) {
       const std::string line = formatter.format(event, action);
-      if (!line.empty()) text += margin + fields::printable(line) + '\n';
+      if (!line.empty()) text += margin + text::printable(line) + '\n';
     }
-    for (const fields::Change& change : step_traces[number].changes) {
+    for (const text::Change& change : step_traces[number].changes) {
       text += fmt::format("{}~ {}: {} => {}\n", margin, change.path.empty() ? "state" : change.path,
                           change.before.empty() ? "(none)" : change.before,
                           change.after.empty() ? "(none)" : change.after);

@@ -11,7 +11,7 @@ namespace simcheck::detail::run {
 
 struct StepTrace {
   std::vector<model::TraceEvent> events;
-  std::vector<fields::Change> changes;  // Only if states were asked for.
+  std::vector<text::Change> changes;  // Only if states were asked for.
 };
 
 /// Gathers a run's trace. Pass `options()` to the run, and read the traces afterwards.

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include <simcheck/core/kernel/fields/identity.hpp>
-#include <simcheck/core/kernel/fields/text.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 #include <simcheck/core/systems/cluster/parameters.hpp>
 
 namespace simcheck::detail::cluster {
@@ -40,7 +40,7 @@ UnlistedFields::UnlistedFields(const std::vector<std::string>& listed, bool hide
   for (std::size_t position = 0; position < all.size(); ++position) {
     const std::string& name = all[position];
     const auto is_it = [&name](const std::string& own) {
-      return fields::equal_ignoring_case(own, name);
+      return text::equal_ignoring_case(own, name);
     };
     if (std::ranges::any_of(listed, is_it)) continue;
     if (hides_faults && (name == "faults" || name == "script")) continue;
@@ -51,7 +51,7 @@ UnlistedFields::UnlistedFields(const std::vector<std::string>& listed, bool hide
 
 bool UnlistedFields::has(const std::string& name) const {
   return std::ranges::any_of(
-      names_, [&name](const std::string& own) { return fields::equal_ignoring_case(own, name); });
+      names_, [&name](const std::string& own) { return text::equal_ignoring_case(own, name); });
 }
 
 bool UnlistedFields::any_in(const Value& plan) const {

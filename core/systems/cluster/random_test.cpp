@@ -4,10 +4,10 @@
 #include <map>
 
 #include <simcheck/core/kernel/fields/node_set.hpp>
-#include <simcheck/core/kernel/fields/scanner.hpp>
 #include <simcheck/core/kernel/model/typed_instance.hpp>
 #include <simcheck/core/kernel/run/audit.hpp>
 #include <simcheck/core/kernel/run/trace_recorder.hpp>
+#include <simcheck/core/kernel/text/scanner.hpp>
 #include <simcheck/core/systems/cluster/cluster.hpp>
 
 // Clusters as searches and records see them.
@@ -127,8 +127,7 @@ struct Chatter {
 const model::ModelType& chatter() { return model::model_type<Cluster<Chatter>>(); }
 
 run::Setup setup_of(const std::string& plan, std::string bug = {}) {
-  return {"chatter", std::move(bug),
-          chatter().complete_plan(fields::parse_value("{" + plan + "}"))};
+  return {"chatter", std::move(bug), chatter().complete_plan(text::parse_value("{" + plan + "}"))};
 }
 
 run::Outcome random_run(const run::Setup& setup, std::uint64_t seed, run::RunOptions options = {}) {
@@ -447,7 +446,7 @@ TEST(RandomCluster, ASnapshotThatCannotBeIsRefused) {
   run::Run run(chatter(), setup);
   run.start();
   run.step_calmly();
-  const std::string text = fields::to_text(run.snapshot().state);
+  const std::string text = text::to_text(run.snapshot().state);
   const std::vector<std::pair<std::string, std::string>> edits = {
       {"to=n2", "to=n9"},
       {"status=running", "status=down"},
@@ -458,8 +457,7 @@ TEST(RandomCluster, ASnapshotThatCannotBeIsRefused) {
       {"script_left=0", "script_left=1"}};
   for (const auto& [from, to] : edits) {
     run::Snapshot snapshot;
-    snapshot.state =
-        fields::parse_value(std::string(text).replace(text.find(from), from.size(), to));
+    snapshot.state = text::parse_value(std::string(text).replace(text.find(from), from.size(), to));
     EXPECT_THROW(run::Run(chatter(), setup).resume(snapshot), InputError) << to;
   }
 }

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include <simcheck/core/kernel/fields/value.hpp>
+#include <simcheck/core/kernel/text/value.hpp>
 
 namespace simcheck::detail::disk {
 

@@ -6,7 +6,7 @@
 
 #include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/core/kernel/fields/from_value.hpp>
-#include <simcheck/core/kernel/fields/scanner.hpp>
+#include <simcheck/core/kernel/text/scanner.hpp>
 #include <simcheck/core/systems/disk/disk.hpp>
 
 namespace simcheck {
@@ -84,7 +84,7 @@ Scenario under_old_rules(const Scenario& scenario) {
   };
 }
 
-std::string name_of(DiskStatus status) { return detail::fields::to_text(to_value(status)); }
+std::string name_of(DiskStatus status) { return detail::text::to_text(to_value(status)); }
 
 class CalmDisk : public testing::Test {
  protected:
@@ -156,7 +156,7 @@ TEST_F(CalmDisk, SurvivesASnapshot) {
   io.append("a", "\n\x80");
   io.append("b", "2");
   Disk copy;
-  from_value(detail::fields::parse_value(detail::fields::to_text(to_value(machine.disk))), copy);
+  from_value(detail::text::parse_value(detail::text::to_text(to_value(machine.disk))), copy);
   EXPECT_EQ(detail::fields::fingerprint(copy), detail::fields::fingerprint(machine.disk));
   EXPECT_THROW(Disk({.sector_size = 0}), InputError);
 }

@@ -1,5 +1,5 @@
 #include <simcheck/core/kernel/fields/from_value.hpp>
-#include <simcheck/core/kernel/fields/text.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 #include <simcheck/core/systems/parallel/actor_id.hpp>
 
 namespace simcheck {
@@ -13,9 +13,9 @@ void ActorId::from_value(const Value& value) {
   }
   const std::string_view text = detail::fields::expect_text(value);
   const bool has_prefix = text.starts_with('a') || text.starts_with('A');
-  const auto number = detail::fields::parse_number<std::uint64_t>(has_prefix ? text.substr(1) : "");
+  const auto number = detail::text::parse_number<std::uint64_t>(has_prefix ? text.substr(1) : "");
   if (!number || *number > (2 * nobody) + 1) {
-    throw InputError("expected an actor, such as a0, found " + detail::fields::excerpt(text),
+    throw InputError("expected an actor, such as a0, found " + detail::text::excerpt(text),
                      value.line);
   }
   number_ = *number;

@@ -6,7 +6,7 @@
 #include <cstdint>
 
 #include <simcheck/core/kernel/base/word.hpp>
-#include <simcheck/core/kernel/fields/value.hpp>
+#include <simcheck/core/kernel/text/value.hpp>
 
 namespace simcheck {
 

@@ -5,10 +5,10 @@
 #include <set>
 #include <thread>
 
-#include <simcheck/core/kernel/fields/scanner.hpp>
 #include <simcheck/core/kernel/model/typed_instance.hpp>
 #include <simcheck/core/kernel/run/audit.hpp>
 #include <simcheck/core/kernel/run/replay.hpp>
+#include <simcheck/core/kernel/text/scanner.hpp>
 #include <simcheck/core/systems/parallel/engine.hpp>
 #include <simcheck/core/systems/parallel/process.hpp>
 #include <simcheck/core/systems/parallel/shared.hpp>
@@ -81,7 +81,7 @@ Observed observe(const Sandbox& universe, unsigned threads, std::size_t optimism
   Observed observed;
   const auto listen = [&observed](const Output& output) {
     observed.outputs.push_back(fmt::format("{} {} {} {}", output.time.ticks, show(output.actor),
-                                           output.label.text(), fields::to_text(output.value)));
+                                           output.label.text(), text::to_text(output.value)));
   };
   observed.outcome = run_universe(universe, {threads, optimism, true, listen});
   return observed;
@@ -155,7 +155,7 @@ TEST(Universe, RefusesAnImpossibleSnapshot) {
            "{descendants=[[b1 {}]]}",
        }) {
     const auto instance = sandbox_model().create(setup_of({0, 10}).plan, 0);
-    EXPECT_THROW(instance->load(fields::parse_value(text)), InputError) << text;
+    EXPECT_THROW(instance->load(text::parse_value(text)), InputError) << text;
   }
 }
 

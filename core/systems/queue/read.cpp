@@ -5,7 +5,7 @@
 #include <limits>
 
 #include <simcheck/core/kernel/base/errors.hpp>
-#include <simcheck/core/kernel/fields/scanner.hpp>
+#include <simcheck/core/kernel/text/scanner.hpp>
 #include <simcheck/core/systems/queue/formats.hpp>
 
 namespace simcheck::detail::simlab {
@@ -181,7 +181,7 @@ class Reader {
                                         : field_lines_.at(static_cast<std::size_t>(flaw->field)));
   }
 
-  fields::Scanner scanner_;
+  text::Scanner scanner_;
   std::array<std::size_t, static_cast<std::size_t>(Field::item)> field_lines_ = {};
   std::vector<std::uint32_t> item_lines_;
 };

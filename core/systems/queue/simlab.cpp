@@ -3,7 +3,7 @@
 #include <utility>
 
 #include <simcheck/core/kernel/base/errors.hpp>
-#include <simcheck/core/kernel/fields/text.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 #include <simcheck/core/systems/queue/job_queue.hpp>
 #include <simcheck/core/systems/queue/simlab.hpp>
 
@@ -49,7 +49,7 @@ std::string line_around(std::string_view line, std::size_t column) {
   if (whole) line.remove_suffix(1);
   const std::size_t start = column > context ? column - context : 0;
   return fmt::format(
-      "{}\"{}\"{}{}", start > 0 ? "..." : "", fields::printable(line.substr(start, 2 * context)),
+      "{}\"{}\"{}{}", start > 0 ? "..." : "", text::printable(line.substr(start, 2 * context)),
       start + (2 * context) < line.size() ? "..." : "", whole ? "" : " and no line feed");
 }
 

@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <fstream>
 
-// Hands out ticket numbers that must never repeat. It has a bug, which docs/files.md finds and
-// mends.
+// Hands out ticket numbers that must never repeat. It has a bug, which docs/guides/files.md finds
+// and mends.
 
 inline int load_counter(const std::filesystem::path& directory) {
   int value = 0;

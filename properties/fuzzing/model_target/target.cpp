@@ -12,7 +12,7 @@
 
 #include <simcheck/core/codec/files.hpp>
 #include <simcheck/core/kernel/base/errors.hpp>
-#include <simcheck/core/kernel/fields/scanner.hpp>
+#include <simcheck/core/kernel/text/scanner.hpp>
 #include <simcheck/properties/fuzzing/fuzzer.hpp>
 #include <simcheck/properties/fuzzing/genome_run.hpp>
 #include <simcheck/properties/fuzzing/guidance.hpp>
@@ -139,7 +139,7 @@ Guidance guidance_in(const std::vector<std::string_view>& arguments) {
   Guidance guidance{{registry::all_models().at(0)->name}};
   for (const std::string_view argument : arguments) {
     if (!argument.starts_with(Guidance::flag)) continue;
-    from_value(fields::parse_value(argument.substr(Guidance::flag.size())), guidance);
+    from_value(text::parse_value(argument.substr(Guidance::flag.size())), guidance);
   }
   return guidance;
 }

@@ -3,7 +3,7 @@
 #include <bit>
 #include <limits>
 
-#include <simcheck/core/kernel/fields/reals.hpp>
+#include <simcheck/core/kernel/text/reals.hpp>
 #include <simcheck/properties/generate/source/source.hpp>
 
 // Picking the parts that no record holds: the simplest, the enumerator's next, or a sample.
@@ -38,7 +38,7 @@ std::size_t taped_length(model::Sampler& sampler, std::size_t low, std::size_t h
 
 /// A character that is one byte in the text is that byte on the tape, where a fuzzer that has seen
 /// a comparison of strings looks for it.
-std::uint32_t taped_character(model::Sampler& sampler, const fields::Alphabet& alphabet,
+std::uint32_t taped_character(model::Sampler& sampler, const text::Alphabet& alphabet,
                               std::uint32_t picked) {
   const char32_t code = alphabet.code_at(picked);
   const auto byte = static_cast<char32_t>(sampler.taped(0, 0xff, std::min<char32_t>(code, 0xff)));
@@ -112,7 +112,7 @@ base::Int128 Source::pick_integer(base::Int128 low, base::Int128 high) {
 
 double Source::pick_real(const RealRange& range) {
   const auto bits_of = [&range](double real) -> base::Int128 {
-    if (range.single) return std::bit_cast<std::uint32_t>(fields::narrowed(real));
+    if (range.single) return std::bit_cast<std::uint32_t>(text::narrowed(real));
     return std::bit_cast<std::uint64_t>(real);
   };
   const base::Int128 most = range.single ? std::numeric_limits<std::uint32_t>::max() : all_bits;
@@ -125,9 +125,9 @@ double Source::pick_real(const RealRange& range) {
     return supply_.sampler->taped(0, most, bits_of(sample));
   });
   if (memory != nullptr) memory->end(&type_key<double>, first);
-  const double number =
-      range.single ? fields::widened(std::bit_cast<float>(static_cast<std::uint32_t>(bits)))
-                   : std::bit_cast<double>(static_cast<std::uint64_t>(bits));
+  const double number = range.single
+                            ? text::widened(std::bit_cast<float>(static_cast<std::uint32_t>(bits)))
+                            : std::bit_cast<double>(static_cast<std::uint64_t>(bits));
   return range.contains(number) ? number : range.simplest();
 }
 
@@ -169,10 +169,10 @@ std::size_t Source::pick_branch(Kind kind, std::size_t count) {
   }));
 }
 
-std::vector<std::uint32_t> Source::pick_text(const fields::Alphabet& alphabet, std::size_t low,
+std::vector<std::uint32_t> Source::pick_text(const text::Alphabet& alphabet, std::size_t low,
                                              std::size_t high) {
   Memory* const memory = supply_.memory;
-  const TypeKey type = &type_key<fields::Alphabet>;
+  const TypeKey type = &type_key<text::Alphabet>;
   const std::size_t first = memory != nullptr ? memory->begin(*supply_.random, type) : 0;
   std::vector<std::uint32_t> ranks(pick_length(low, high, true));
   std::optional<CharacterSampler> characters;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include <simcheck/core/kernel/fields/reals.hpp>
-#include <simcheck/core/kernel/fields/text.hpp>
+#include <simcheck/core/kernel/text/reals.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 #include <simcheck/properties/generate/source/source.hpp>
 
 // Reading a recorded value is tolerant, as replay is: the code may have changed since, or a person
@@ -52,7 +52,7 @@ const Value* Source::recorded_item(Kind kind) {
 
 base::Int128 Source::read_integer(const Value& recorded, base::Int128 low, base::Int128 high) {
   const auto number =
-      recorded.kind == Value::Kind::atom ? fields::parse_integer(recorded.text) : std::nullopt;
+      recorded.kind == Value::Kind::atom ? text::parse_integer(recorded.text) : std::nullopt;
   if (!number || *number < low || *number > high) {
     note_misfit(fmt::format("a whole number from {} to {}", low, high), recorded);
   }
@@ -60,8 +60,8 @@ base::Int128 Source::read_integer(const Value& recorded, base::Int128 low, base:
 }
 
 double Source::read_real(const Value& recorded, const RealRange& range) {
-  std::optional<double> number = fields::parse_real<double>(recorded.text);
-  if (number && range.single) number = fields::widened(*fields::parse_real<float>(recorded.text));
+  std::optional<double> number = text::parse_real<double>(recorded.text);
+  if (number && range.single) number = text::widened(*text::parse_real<float>(recorded.text));
   if (number && range.contains(*number)) return *number;
   note_misfit(fmt::format("a number from {} to {}", range.low, range.high), recorded);
   return number > range.high ? range.high : number < range.low ? range.low : range.simplest();
@@ -71,15 +71,14 @@ std::size_t Source::read_alternative(const Value& recorded, const Alternatives& 
   const std::string_view name = recorded.text;
   if (recorded.kind == Value::Kind::nil) return 0;
   if (name.starts_with('#') || alternatives.name_at == nullptr) {
-    const auto index =
-        fields::parse_number<std::size_t>(name.substr(name.starts_with('#') ? 1 : 0));
+    const auto index = text::parse_number<std::size_t>(name.substr(name.starts_with('#') ? 1 : 0));
     if (index && *index < alternatives.count) return *index;
   } else {
     std::optional<std::size_t> in_another_case;
     for (std::size_t index = 0; index < alternatives.count; ++index) {
       const std::string known = alternatives.name_at(alternatives.owner, index);
       if (known == name) return index;
-      if (!in_another_case && fields::equal_ignoring_case(known, name)) in_another_case = index;
+      if (!in_another_case && text::equal_ignoring_case(known, name)) in_another_case = index;
     }
     if (in_another_case) return *in_another_case;
   }
@@ -95,9 +94,8 @@ std::size_t Source::read_length(const Value& recorded, std::size_t length, std::
   return std::clamp(length, low, high);
 }
 
-std::vector<std::uint32_t> Source::read_text(const Value& recorded,
-                                             const fields::Alphabet& alphabet, std::size_t low,
-                                             std::size_t high) {
+std::vector<std::uint32_t> Source::read_text(const Value& recorded, const text::Alphabet& alphabet,
+                                             std::size_t low, std::size_t high) {
   if (recorded.kind != Value::Kind::atom) note_misfit("text", recorded);
   std::vector<std::uint32_t> ranks;
   for (std::string_view rest = recorded.text; !rest.empty();) {
@@ -130,7 +128,7 @@ void Source::note_misfit(std::string_view expected, const Value& found) {
   if (!misfit_.empty()) return;
   misfit_ = fmt::format(
       "the recorded {} does not fit its generator: expected {}, found {}", label_.text(), expected,
-      fields::excerpt(found.kind == Value::Kind::atom ? found.text : fields::to_text(found)));
+      text::excerpt(found.kind == Value::Kind::atom ? found.text : text::to_text(found)));
 }
 
 }  // namespace simcheck::detail::generate

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <string_view>
 
-#include <simcheck/core/kernel/fields/reals.hpp>
+#include <simcheck/core/kernel/text/reals.hpp>
 #include <simcheck/properties/generate/source/sampling.hpp>
 
 // The odds in this file are a judgement, not a measurement: each kind of value is meant to come up
@@ -56,7 +56,7 @@ double from_bits(Random& random, double set, double clear, bool single) {
     return std::bit_cast<std::uint32_t>(static_cast<float>(real));
   };
   const auto bits = static_cast<std::uint32_t>(random.next());
-  return fields::widened(std::bit_cast<float>((bits | bits_of(set)) & ~bits_of(clear)));
+  return text::widened(std::bit_cast<float>((bits | bits_of(set)) & ~bits_of(clear)));
 }
 
 double uniform_real(Random& random, const RealRange& range) {
@@ -110,7 +110,7 @@ double RealRange::simplest() const { return std::clamp(0.0, low, high); }
 
 double sample_real(Random& random, model::Sampler& sampler, const RealRange& range) {
   const auto rounded = [&range](double number) {
-    return range.single ? fields::widened(fields::narrowed(number)) : number;
+    return range.single ? text::widened(text::narrowed(number)) : number;
   };
   if (range.with_nan || random.below(4) != 0) {
     const double number = rounded(favoured_real(random, sampler, range));
@@ -139,7 +139,7 @@ std::size_t sample_length(Random& random, model::Sampler& sampler, std::size_t l
   return low + random.below(std::min(room, 2 * typical) + 1);
 }
 
-CharacterSampler::CharacterSampler(Random& random, const fields::Alphabet& alphabet)
+CharacterSampler::CharacterSampler(Random& random, const text::Alphabet& alphabet)
     : random_(&random),
       alphabet_(&alphabet),
       style_(static_cast<Style>(random.below(static_cast<std::uint64_t>(Style::runs) + 1))),

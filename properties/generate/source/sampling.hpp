@@ -5,8 +5,8 @@
 #include <limits>
 
 #include <simcheck/core/kernel/base/random.hpp>
-#include <simcheck/core/kernel/fields/characters.hpp>
 #include <simcheck/core/kernel/model/sampler.hpp>
+#include <simcheck/core/kernel/text/characters.hpp>
 
 // Random reals, lengths and characters that favour the values at which bugs gather. Integers are
 // the kernel's: see model::Sampler.
@@ -38,7 +38,7 @@ std::size_t sample_length(Random& random, model::Sampler& sampler, std::size_t l
 /// arbitrary bytes and a codec learns nothing from letters.
 class CharacterSampler {
  public:
-  CharacterSampler(Random& random, const fields::Alphabet& alphabet);
+  CharacterSampler(Random& random, const text::Alphabet& alphabet);
 
   /// A rank in the alphabet.
   std::uint32_t next();
@@ -50,7 +50,7 @@ class CharacterSampler {
   std::uint32_t any_character();
 
   Random* random_;
-  const fields::Alphabet* alphabet_;
+  const text::Alphabet* alphabet_;
   Style style_;
   std::uint32_t previous_;
 };

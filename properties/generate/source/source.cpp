@@ -7,9 +7,9 @@
 #include <stdexcept>
 
 #include <simcheck/core/kernel/base/assert.hpp>
-#include <simcheck/core/kernel/fields/reals.hpp>
-#include <simcheck/core/kernel/fields/scanner.hpp>
 #include <simcheck/core/kernel/model/step_context.hpp>
+#include <simcheck/core/kernel/text/reals.hpp>
+#include <simcheck/core/kernel/text/scanner.hpp>
 #include <simcheck/properties/generate/source/source.hpp>
 
 // Each part is read from the record if that has it, and is otherwise picked. Then it is written
@@ -82,7 +82,7 @@ double Source::real(const RealRange& range) {
   const double number =
       item.recorded != nullptr ? read_real(*item.recorded, range) : pick_real(range);
   item.tree->text =
-      range.single ? fields::real_text(fields::narrowed(number)) : fields::real_text(number);
+      range.single ? text::real_text(text::narrowed(number)) : text::real_text(number);
   item.tree->real_low = range.low;
   item.tree->real_high = range.high;
   all_simplest_ &=
@@ -108,7 +108,7 @@ std::string Source::text(std::optional<std::string_view> characters, base::Int12
   require_length(low, high);
   const auto least = static_cast<std::size_t>(low);
   const auto most = static_cast<std::size_t>(std::min<base::Int128>(high, unbounded));
-  const fields::Alphabet alphabet = characters ? fields::Alphabet(*characters) : fields::Alphabet();
+  const text::Alphabet alphabet = characters ? text::Alphabet(*characters) : text::Alphabet();
   const Open item = keeps_tree_ ? add_item(characters ? Kind::text : Kind::bytes) : Open();
   const std::vector<std::uint32_t> ranks = item.recorded != nullptr
                                                ? read_text(*item.recorded, alphabet, least, most)
@@ -147,7 +147,7 @@ Source::Compound Source::object(TypeKey type) { return {*this, Kind::object, typ
 void Source::open(Compound& compound, const Alternatives& bounds, std::size_t low) {
   const Kind kind = compound.kind_;
   const std::size_t high = bounds.count - 1;
-  if (depth_ == fields::Scanner::max_nesting) {
+  if (depth_ == text::Scanner::max_nesting) {
     refuse("recurs without end: its first alternative must be one that does not recur");
   }
   if (supply_.memory != nullptr) {

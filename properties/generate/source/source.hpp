@@ -69,7 +69,7 @@ class Source {
   base::Int128 integer(base::Int128 low, base::Int128 high);
   double real(const RealRange& range);
   std::size_t choice(const Alternatives& alternatives);
-  /// `characters` is as fields::Alphabet takes it. Without it, the text is any bytes.
+  /// `characters` is as text::Alphabet takes it. Without it, the text is any bytes.
   std::string text(std::optional<std::string_view> characters, base::Int128 low, base::Int128 high);
   Compound list(TypeKey type, base::Int128 low, base::Int128 high);
   Compound variant(TypeKey type, const Alternatives& alternatives);
@@ -143,7 +143,7 @@ class Source {
   std::size_t read_alternative(const Value& recorded, const Alternatives& alternatives);
   std::size_t read_length(const Value& recorded, std::size_t length, std::size_t low,
                           std::size_t high);
-  std::vector<std::uint32_t> read_text(const Value& recorded, const fields::Alphabet& alphabet,
+  std::vector<std::uint32_t> read_text(const Value& recorded, const text::Alphabet& alphabet,
                                        std::size_t low, std::size_t high);
   std::optional<std::size_t> read_compound(Open& item, const Alternatives& bounds, std::size_t low);
 
@@ -154,7 +154,7 @@ class Source {
   double pick_real(const RealRange& range);
   std::size_t pick_length(std::size_t low, std::size_t high, bool of_text);
   std::size_t pick_branch(Kind kind, std::size_t count);
-  std::vector<std::uint32_t> pick_text(const fields::Alphabet& alphabet, std::size_t low,
+  std::vector<std::uint32_t> pick_text(const text::Alphabet& alphabet, std::size_t low,
                                        std::size_t high);
   void start_sampling();
   void improvise();

@@ -6,7 +6,7 @@
 #include <optional>
 #include <utility>
 
-#include <simcheck/core/kernel/fields/reals.hpp>
+#include <simcheck/core/kernel/text/reals.hpp>
 #include <simcheck/properties/generate/source/source.hpp>
 #include <simcheck/properties/generate/types/kinds.hpp>
 
@@ -18,7 +18,7 @@ T draw_real(Source& source, RealRange range) {
   range.single = std::same_as<T, float>;
   const double number = source.real(range);
   if constexpr (std::same_as<T, float>) {
-    return fields::narrowed(number);
+    return text::narrowed(number);
   } else {
     return number;
   }

@@ -9,8 +9,8 @@
 #include <tuple>
 #include <variant>
 
-#include <simcheck/core/kernel/fields/reals.hpp>
 #include <simcheck/core/kernel/fields/to_value.hpp>
+#include <simcheck/core/kernel/text/reals.hpp>
 #include <simcheck/properties/generate/types/any.hpp>
 
 namespace simcheck::detail::generate {
@@ -31,7 +31,7 @@ Value shown(const T& object) {
   } else if constexpr (std::same_as<T, bool> || Integer<T>) {
     return simcheck::to_value(object);
   } else if constexpr (std::floating_point<T>) {
-    return Value::atom(fields::real_text(object));
+    return Value::atom(text::real_text(object));
   } else if constexpr (std::is_enum_v<T>) {
     return shown_enumerator(enumerators_of<T>(), static_cast<std::int64_t>(object));
   } else if constexpr (std::same_as<T, std::string> || std::same_as<T, std::string_view>) {

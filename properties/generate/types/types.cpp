@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <sstream>
 
-#include <simcheck/core/kernel/fields/text.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 #include <simcheck/properties/generate/types/any.hpp>
 #include <simcheck/properties/generate/types/shown.hpp>
 
@@ -26,7 +26,7 @@ Value shown_enumerator(const Enumerators& enumerators, std::int64_t number) {
 }
 
 std::string name_of_shown(const Value& value) {
-  if (value.kind != Value::Kind::atom) return fields::to_text(value);
+  if (value.kind != Value::Kind::atom) return text::to_text(value);
   return value.text == unprintable ? std::string() : value.text;
 }
 

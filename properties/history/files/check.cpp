@@ -4,7 +4,7 @@
 #include <utility>
 
 #include <simcheck/core/kernel/base/errors.hpp>
-#include <simcheck/core/kernel/fields/text.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 #include <simcheck/properties/history/files/readings.hpp>
 #include <simcheck/properties/history/files/report.hpp>
 

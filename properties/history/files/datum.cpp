@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include <simcheck/core/kernel/fields/text.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 #include <simcheck/properties/history/files/datum.hpp>
 
 namespace simcheck::detail::history::files {
@@ -24,7 +24,7 @@ std::string spell_number(std::string_view text) {
     whole.remove_prefix(std::min(whole.find_first_not_of('0'), whole.size() - 1));
     return fmt::format("{}{}", negative && whole != "0" ? "-" : "", whole);
   }
-  const std::optional<double> real = fields::parse_number<double>(digits);
+  const std::optional<double> real = text::parse_number<double>(digits);
   return real ? fmt::format("{}", negative ? -*real : *real) : std::string(text);
 }
 
@@ -52,7 +52,7 @@ std::string Datum::name() const {
 const Datum* Datum::find(std::string_view key) const {
   for (std::size_t index = 0; kind == Kind::map && index + 1 < items.size(); index += 2) {
     const std::string_view spelt = items[index].text;
-    if (fields::equal_ignoring_case(spelt.substr(spelt.starts_with(':') ? 1 : 0), key)) {
+    if (text::equal_ignoring_case(spelt.substr(spelt.starts_with(':') ? 1 : 0), key)) {
       return &items[index + 1];
     }
   }

@@ -49,7 +49,7 @@ const Datum& written(const Entry& entry) {
 
 [[noreturn]] void refuse_function(const Entry& entry, std::string_view known) {
   throw InputError(fmt::format("the function {} is none of {}; is --spec right?",
-                               fields::excerpt(entry.function), known),
+                               text::excerpt(entry.function), known),
                    entry.line);
 }
 
@@ -235,7 +235,7 @@ struct CounterDialect {
   static std::string show(const Spec::Output& output) { return Spec::describe({}, output); }
 
   static std::int64_t number_in(const Datum& value, std::size_t line) {
-    const std::optional<std::int64_t> number = fields::parse_number<std::int64_t>(value.spelling());
+    const std::optional<std::int64_t> number = text::parse_number<std::int64_t>(value.spelling());
     if (!number && !value.is_nil()) refuse_value(value, "a whole number", line);
     return number.value_or(0);
   }

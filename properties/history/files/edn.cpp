@@ -4,7 +4,7 @@
 #include <optional>
 
 #include <simcheck/core/kernel/base/errors.hpp>
-#include <simcheck/core/kernel/fields/text.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 #include <simcheck/properties/history/files/datum.hpp>
 
 namespace simcheck::detail::history::files {
@@ -106,7 +106,7 @@ class EdnReader {
   std::string_view token() {
     // A character such as `\(` may be a delimiter itself.
     const std::size_t end = rest_.find_first_of(delimiters, rest_[0] == '\\' ? 2 : 0);
-    if (end == 0) throw InputError("unexpected " + fields::excerpt(rest_.substr(0, 1)), line_);
+    if (end == 0) throw InputError("unexpected " + text::excerpt(rest_.substr(0, 1)), line_);
     const std::string_view text = rest_.substr(0, end);
     skip(end);
     return text;

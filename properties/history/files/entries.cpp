@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include <simcheck/core/kernel/base/errors.hpp>
-#include <simcheck/core/kernel/fields/text.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 #include <simcheck/properties/history/files/entries.hpp>
 
 namespace simcheck::detail::history::files {
@@ -30,7 +30,7 @@ class Pairing {
  public:
   void add_map(const Datum& map, std::size_t line) {
     if (map.kind != Datum::Kind::map) {
-      throw InputError("expected an operation's map, but found " + fields::excerpt(map.spelling()),
+      throw InputError("expected an operation's map, but found " + text::excerpt(map.spelling()),
                        line);
     }
     const auto field = [&](std::string_view name) -> const Datum& {
@@ -50,7 +50,7 @@ class Pairing {
     const std::string type = event.type.name();
     if (!is_event_type(type)) {
       throw InputError(fmt::format("the type {} is none of invoke, ok, fail and info",
-                                   fields::excerpt(event.type.text)),
+                                   text::excerpt(event.type.text)),
                        event.line);
     }
     std::string process = name_of(event.process);
@@ -61,7 +61,7 @@ class Pairing {
       open_.erase(found);
     } else if (type != "info") {
       throw InputError(fmt::format("process {} has invoked nothing for this '{}' to complete",
-                                   fields::excerpt(process), type),
+                                   text::excerpt(process), type),
                        event.line);
     }
   }
@@ -123,7 +123,7 @@ std::string_view operation_in(std::string_view line) {
   for (std::string_view rest = line;;) {
     const std::string_view word = take_word(rest);
     if (word.empty() || word == ":nemesis") return {};
-    if (fields::parse_number<std::uint64_t>(word)) {
+    if (text::parse_number<std::uint64_t>(word)) {
       std::string_view after = rest;
       const std::string_view type = take_word(after);
       if (type.starts_with(':') && (starts_message || is_event_type(Datum::word(type).name()))) {

@@ -5,7 +5,7 @@
 
 #include <simcheck/core/codec/json.hpp>
 #include <simcheck/core/kernel/base/errors.hpp>
-#include <simcheck/core/kernel/fields/text.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 #include <simcheck/properties/history/files/datum.hpp>
 
 namespace simcheck::detail::history::files {
@@ -44,8 +44,7 @@ std::string unescape_string(std::string_view quoted, std::size_t line) {
   try {
     return codec::parse_json(strict).text;
   } catch (const InputError&) {
-    throw InputError("a string has a bad escape, or is not UTF-8: " + fields::excerpt(quoted),
-                     line);
+    throw InputError("a string has a bad escape, or is not UTF-8: " + text::excerpt(quoted), line);
   }
 }
 

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include <simcheck/core/kernel/base/errors.hpp>
-#include <simcheck/core/kernel/fields/text.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 #include <simcheck/properties/history/files/readings.hpp>
 
 namespace simcheck::detail::history::files {
@@ -105,7 +105,7 @@ class DrainExpander {
 
 void refuse_value(const Datum& value, std::string_view wanted, std::size_t line) {
   throw InputError(
-      fmt::format("expected {}, but found {}", wanted, fields::excerpt(value.spelling())), line);
+      fmt::format("expected {}, but found {}", wanted, text::excerpt(value.spelling())), line);
 }
 
 void refuse_transactions(const std::vector<Entry>& entries) {
@@ -157,7 +157,7 @@ void unwrap_keys(std::vector<Entry>& entries) {
     if (entry.result.is_pair() && entry.result.items[0].spelling() == entry.key) {
       entry.result = Datum(std::move(entry.result.items[1]));
     } else if (entry.ending == Entry::Ending::done && entry.is_read()) {
-      refuse_value(entry.result, fmt::format("[{} value]", fields::excerpt(*entry.key)),
+      refuse_value(entry.result, fmt::format("[{} value]", text::excerpt(*entry.key)),
                    entry.ending_line);
     }
   }

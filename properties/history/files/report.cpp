@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <simcheck/core/kernel/fields/text.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 #include <simcheck/properties/history/files/report.hpp>
 
 namespace simcheck::detail::history::files {
@@ -13,13 +13,13 @@ constexpr std::size_t most_listed = 12;
 /// Appends make the end of a long value as telling as its start.
 std::string abridged(const std::string& text) {
   constexpr std::size_t kept = 48;
-  if (text.size() <= 3 * kept) return fields::printable(text);
+  if (text.size() <= 3 * kept) return text::printable(text);
   const auto boundary = [&text](std::size_t at) {
     while (at < text.size() && (static_cast<unsigned char>(text[at]) & 0xc0U) == 0x80U) ++at;
     return at;
   };
-  return fields::printable(text.substr(0, boundary(kept)) + "..." +
-                           text.substr(boundary(text.size() - kept)));
+  return text::printable(text.substr(0, boundary(kept)) + "..." +
+                         text.substr(boundary(text.size() - kept)));
 }
 
 std::string entry_line(const Entry& entry) {
@@ -102,7 +102,7 @@ std::string report_text(const HistoryReport& report) {
     text += fmt::format("other lines of the log, skipped: {}\n", report.file.skipped_lines);
   }
   if (found.culprit) text += failure_text(report, report.file.entries[*found.culprit]);
-  for (const std::string& hint : report.hints) text += fields::printable(hint) + '\n';
+  for (const std::string& hint : report.hints) text += text::printable(hint) + '\n';
   return text;
 }
 

@@ -78,7 +78,7 @@ class Campaign {
     for (const std::string& path : corpus::record_paths(options_->corpus, model_->name)) {
       if (process::interrupted()) break;
       run::Record record = corpus::load_record(path);
-      const bool same_bug = fields::equal_ignoring_case(record.setup.bug, config_.bug);
+      const bool same_bug = text::equal_ignoring_case(record.setup.bug, config_.bug);
       record.setup.bug = config_.bug;
       if (!resolve(path, record.setup)) continue;
       ++report_.records_replayed;
@@ -212,11 +212,11 @@ class Campaign {
 
 Shard parse_shard(const std::string& text) {
   const std::size_t slash = std::min(text.find('/'), text.size());
-  const auto index = fields::parse_number<std::uint32_t>(text.substr(0, slash));
+  const auto index = text::parse_number<std::uint32_t>(text.substr(0, slash));
   const auto count =
-      fields::parse_number<std::uint32_t>(text.substr(std::min(slash + 1, text.size())));
+      text::parse_number<std::uint32_t>(text.substr(std::min(slash + 1, text.size())));
   if (!index || !count || *index < 1 || *index > *count) {
-    throw base::UsageError("expected K/N with K from 1 to N, found " + fields::excerpt(text));
+    throw base::UsageError("expected K/N with K from 1 to N, found " + text::excerpt(text));
   }
   return {*index, *count};
 }

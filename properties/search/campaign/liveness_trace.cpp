@@ -6,9 +6,9 @@
 #include <utility>
 #include <vector>
 
-#include <simcheck/core/kernel/fields/text.hpp>
 #include <simcheck/core/kernel/run/event_formatter.hpp>
 #include <simcheck/core/kernel/run/trace_recorder.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 #include <simcheck/properties/search/campaign/liveness_trace.hpp>
 #include <simcheck/properties/search/verdict/summary.hpp>
 
@@ -57,7 +57,7 @@ run::Fold fold_of(const run::Record& record, std::size_t first, std::size_t last
   const std::optional<Ticks> time = record.steps[last - 1].time;
   return {first, last,
           fmt::format("calm{}: {}", time ? fmt::format(" until t={}", *time) : "",
-                      fields::printable(verdict::describe(verbs)))};
+                      text::printable(verdict::describe(verbs)))};
 }
 
 std::vector<run::Fold> calm_stretches(const run::Record& record, const GoalWatcher& watcher) {
@@ -77,7 +77,7 @@ std::vector<run::Fold> calm_stretches(const run::Record& record, const GoalWatch
 }
 
 /// As in `n1.log` for `n1.log[3].term`, so that a growing container counts as one field.
-std::string field_of(const fields::Change& change) {
+std::string field_of(const text::Change& change) {
   const std::string field = change.path.substr(0, change.path.find('['));
   return field.empty() ? "the state" : field;
 }
@@ -87,7 +87,7 @@ std::set<std::string> restless_fields(const std::vector<run::StepTrace>& steps, 
   // A field that has changed in two steps of the second half of the wait is not settling.
   std::map<std::string, std::set<std::size_t>> late_changes;
   for (std::size_t number = ((since + steps.size()) / 2); number < steps.size(); ++number) {
-    for (const fields::Change& change : steps[number].changes)
+    for (const text::Change& change : steps[number].changes)
       late_changes[field_of(change)].insert(number);
   }
   std::set<std::string> restless;
@@ -101,7 +101,7 @@ std::string last_lasting_change(const run::Record& record, const std::vector<run
                                 const std::set<std::string>& restless) {
   for (std::size_t number = std::min(steps.size() - 1, record.steps.size()); number > 0; --number) {
     std::set<std::string> changed;
-    for (const fields::Change& change : steps[number].changes) {
+    for (const text::Change& change : steps[number].changes) {
       if (!restless.contains(field_of(change))) changed.insert(field_of(change));
     }
     if (changed.empty()) continue;
@@ -118,14 +118,14 @@ std::string state_lines(const Value& state) {
   const auto cut = [](std::string text) {
     return text.size() > longest_part ? text.substr(0, longest_part) + "..." : text;
   };
-  const std::string whole = fields::to_text(state);
-  if (state.kind != Value::Kind::object || whole.size() < fields::text_width) {
+  const std::string whole = text::to_text(state);
+  if (state.kind != Value::Kind::object || whole.size() < text::text_width) {
     return verdict::summary_line("state since", cut(whole));
   }
   std::string text = "  state since:\n";
   for (std::size_t i = 0; i < std::min(state.items.size(), most_parts); ++i) {
     const Value& part = state.items[i];
-    text += "  " + verdict::summary_line(fields::printable(part.key), cut(fields::to_text(part)));
+    text += "  " + verdict::summary_line(text::printable(part.key), cut(text::to_text(part)));
   }
   const std::size_t left_out = state.items.size() - std::min(state.items.size(), most_parts);
   return left_out == 0 ? text : text + fmt::format("    and {} more\n", left_out);

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <simcheck/core/kernel/fields/text.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 #include <simcheck/properties/search/campaign/summary.hpp>
 
 namespace simcheck::detail::campaign {
@@ -16,7 +16,7 @@ std::string headline(const CampaignReport& report) {
   const std::string runs =
       report.runs_to_repeat ? fmt::format(" --runs {}", *report.runs_to_repeat) : "";
   return fmt::format("{}: {} after {} in {:.2f} s, with --seed {}{}\n",
-                     fields::printable(report.model), name_of(report.verdict), work, report.seconds,
+                     text::printable(report.model), name_of(report.verdict), work, report.seconds,
                      report.seed, runs);
 }
 

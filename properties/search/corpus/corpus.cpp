@@ -6,7 +6,7 @@
 #include <simcheck/core/codec/files.hpp>
 #include <simcheck/core/codec/formats.hpp>
 #include <simcheck/core/kernel/base/errors.hpp>
-#include <simcheck/core/kernel/fields/text.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 #include <simcheck/properties/search/corpus/corpus.hpp>
 #include <simcheck/properties/search/registry/registry.hpp>
 
@@ -28,7 +28,7 @@ void add_record_paths(const fs::path& folder, std::vector<std::string>& paths) {
   try {
     if (!fs::exists(folder)) return;
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
-      if (fields::equal_ignoring_case(entry.path().extension().string(), ".record")) {
+      if (text::equal_ignoring_case(entry.path().extension().string(), ".record")) {
         paths.push_back(entry.path().string());
       }
     }
@@ -41,7 +41,7 @@ void add_record_paths(const fs::path& folder, std::vector<std::string>& paths) {
 bool is_for_a_namesake(const std::string& path, std::string_view model) {
   try {
     const std::string other = load_record(path).setup.model;
-    return !fields::equal_ignoring_case(other, model) && file_name(other) == file_name(model);
+    return !text::equal_ignoring_case(other, model) && file_name(other) == file_name(model);
   } catch (const InputError&) {
     return false;  // Whoever replays it reports that.
   }

@@ -34,7 +34,7 @@ std::optional<RecordReport> resolve_or_report(const std::string& path, run::Reco
   const registry::Model* const model = registry::find_model(record.setup.model);
   if (model == nullptr && is_foreign(path, record.setup.model)) {
     return RecordReport{path, RecordStatus::foreign,
-                        "this program has no model " + fields::excerpt(record.setup.model)};
+                        "this program has no model " + text::excerpt(record.setup.model)};
   }
   bool knows_names = false;
   try {

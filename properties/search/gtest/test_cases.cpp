@@ -61,8 +61,8 @@ TestResult replay_as_test(const std::string& path) {
   process::ForkServer server;
   const corpus::RecordReport report = corpus::Regressions(server, hang_seconds).check(path);
   return {status_of(report),
-          fmt::format("{} {}{}{}\n{}", name_of(report.status), fields::printable(path),
-                      report.note.empty() ? "" : ": ", fields::printable(report.note),
+          fmt::format("{} {}{}{}\n{}", name_of(report.status), text::printable(path),
+                      report.note.empty() ? "" : ": ", text::printable(report.note),
                       report.finding ? verdict::describe(*report.finding, test_wording()) : "")};
 }
 

@@ -7,7 +7,7 @@
 #include <sstream>
 
 #include <simcheck/core/kernel/base/errors.hpp>
-#include <simcheck/core/kernel/fields/text.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 #include <simcheck/properties/search/gtest/test_options.hpp>
 
 namespace simcheck::detail::gtest {
@@ -43,9 +43,9 @@ TestOptions::TestOptions(const std::vector<std::string>& arguments) {
     const bool is_switch = std::ranges::count(switches, *name) > 0;
     const std::string next = i + 1 < arguments.size() ? arguments[i + 1] : "-";
     if (!is_switch && std::ranges::count(valued_options, *name) == 0) {
-      problem_ = fmt::format("unknown flag {}; after --simcheck_ may come {}, {}",
-                             fields::excerpt(argument), fmt::join(valued_options, ", "),
-                             fmt::join(switches, ", "));
+      problem_ =
+          fmt::format("unknown flag {}; after --simcheck_ may come {}, {}", text::excerpt(argument),
+                      fmt::join(valued_options, ", "), fmt::join(switches, ", "));
     } else if (const std::size_t equals = argument.find('='); equals != std::string::npos) {
       flags_[*name] = argument.substr(equals + 1);
     } else if (is_switch) {
@@ -69,10 +69,10 @@ template <class Number>
 std::optional<Number> TestOptions::number(const std::string& name) const {
   const std::optional<std::string> given = text(name);
   if (!given) return std::nullopt;
-  const std::optional<Number> value = fields::parse_number<Number>(*given);
+  const std::optional<Number> value = text::parse_number<Number>(*given);
   if (value && *value >= 0) return value;
   throw base::UsageError(
-      fmt::format("SIMCHECK_{}: expected a number, found {}", name, fields::excerpt(*given)));
+      fmt::format("SIMCHECK_{}: expected a number, found {}", name, text::excerpt(*given)));
 }
 
 std::string TestOptions::corpus(const std::string& by_default) const {

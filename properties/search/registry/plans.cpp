@@ -4,7 +4,7 @@
 #include <iterator>
 
 #include <simcheck/core/kernel/base/errors.hpp>
-#include <simcheck/core/kernel/fields/scanner.hpp>
+#include <simcheck/core/kernel/text/scanner.hpp>
 #include <simcheck/properties/generate/plans.hpp>
 #include <simcheck/properties/search/registry/plans.hpp>
 
@@ -32,7 +32,7 @@ bool agree_where_fixed(const Value& one, const Value& other, const fields::Shape
 /// Text needs no quotes here, since the shell has already made it one argument.
 Value setting_value(std::string_view text, const fields::Shape& shape) {
   const bool verbatim = shape.kind == fields::Shape::Kind::text && !text.starts_with('"');
-  return verbatim ? Value::atom(std::string(text)) : fields::parse_value(text);
+  return verbatim ? Value::atom(std::string(text)) : text::parse_value(text);
 }
 
 }  // namespace
@@ -43,7 +43,7 @@ Plans::Plans(const Model& model, const std::vector<std::string>& settings)
     try {
       add_setting(text);
     } catch (const InputError& error) {
-      throw base::UsageError(fmt::format("--set {}: {}", fields::excerpt(text), error.cause()));
+      throw base::UsageError(fmt::format("--set {}: {}", text::excerpt(text), error.cause()));
     }
   }
 }
@@ -74,7 +74,7 @@ void Plans::add_setting(const std::string& text) {
       names.reserve(value->items.size());
       for (const Value& known : value->items) names.push_back(known.key);
       throw InputError(
-          fmt::format("{} has no parameter {}; it has {}", model_->name, fields::excerpt(name),
+          fmt::format("{} has no parameter {}; it has {}", model_->name, text::excerpt(name),
                       names.empty() ? "none" : fmt::to_string(fmt::join(names, ", "))));
     }
     if (shape->kind == fields::Shape::Kind::object) {

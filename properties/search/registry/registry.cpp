@@ -19,7 +19,7 @@ std::map<std::string, Model, std::less<>>& models_by_name() {
 std::string unknown_model(std::string_view name) {
   std::vector<std::string> names;
   for (const Model* model : all_models()) names.push_back(model->name);
-  return fmt::format("unknown model {}: this program has {}", fields::excerpt(name),
+  return fmt::format("unknown model {}: this program has {}", text::excerpt(name),
                      names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", ")));
 }
 
@@ -28,7 +28,7 @@ std::string unknown_model(std::string_view name) {
 Model& add_model(std::string_view name, const model::ModelType& type) {
   if (name.empty() || find_model(name) != nullptr) {
     throw std::logic_error(
-        fmt::format("simcheck: the model name {} is empty or taken", fields::excerpt(name)));
+        fmt::format("simcheck: the model name {} is empty or taken", text::excerpt(name)));
   }
   Model& model = models_by_name()[std::string(name)];
   model.name = name;
@@ -50,7 +50,7 @@ std::vector<const Model*> all_models() {
 
 const Model* find_model(std::string_view name) {
   for (const auto& [known, model] : models_by_name()) {
-    if (fields::equal_ignoring_case(known, name)) return &model;
+    if (text::equal_ignoring_case(known, name)) return &model;
   }
   return nullptr;
 }

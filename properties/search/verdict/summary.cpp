@@ -14,7 +14,7 @@ std::string indented(std::string_view text) {
   std::string result;
   while (!text.empty()) {
     const std::string_view line = text.substr(0, text.find('\n'));
-    result += fmt::format("{}{}\n", line.empty() ? "" : "  ", fields::printable(line));
+    result += fmt::format("{}{}\n", line.empty() ? "" : "  ", text::printable(line));
     text.remove_prefix(std::min(text.size(), line.size() + 1));
   }
   return result;
@@ -48,20 +48,20 @@ std::string text_for_log(const Finding& finding) {
 std::string replay_line(const Finding& finding, const Wording& wording) {
   const std::string path = finding.path.starts_with('-') ? "./" + finding.path : finding.path;
   return fmt::format(
-      "Record: {}\nReplay: {} {}\n", fields::printable(path), shell_word(program_invocation_name),
+      "Record: {}\nReplay: {} {}\n", text::printable(path), shell_word(program_invocation_name),
       wording.replay_arguments ? wording.replay_arguments(finding) : "replay " + shell_word(path));
 }
 
 }  // namespace
 
 std::string describe(const model::Failure& failure) {
-  return fmt::format("FAILED {}{}\n{}", fields::printable(failure.property),
-                     failure.site.empty() ? "" : ": " + fields::printable(failure.site),
+  return fmt::format("FAILED {}{}\n{}", text::printable(failure.property),
+                     failure.site.empty() ? "" : ": " + text::printable(failure.site),
                      indented(failure.message));
 }
 
 std::string describe(const Finding& finding, const Wording& wording) {
-  std::string text = fmt::format("{}: {}\n{}\n", fields::printable(finding.record.setup.model),
+  std::string text = fmt::format("{}: {}\n{}\n", text::printable(finding.record.setup.model),
                                  describe(finding.failure()), provenance(finding));
   if (wording.with_trace) text += finding.trace;
   // With the record in the log, a finding outlives a CI machine that is thrown away.
@@ -111,17 +111,17 @@ std::string shell_word(std::string_view text) {
     return std::string(text);
   }
   // Only $'...' can spell a control character without printing it.
-  const bool escaped = fields::printable(text) != text;
+  const bool escaped = text::printable(text) != text;
   std::string quoted;
   for (const char byte : text) {
     if (escaped && (byte == '\'' || byte == '\\')) quoted += '\\';
     quoted += !escaped && byte == '\'' ? R"('\'')" : std::string(1, byte);
   }
-  return fmt::format("{}'{}'", escaped ? "$" : "", fields::printable(quoted));
+  return fmt::format("{}'{}'", escaped ? "$" : "", text::printable(quoted));
 }
 
 std::string summary_line(std::string_view label, std::string_view text) {
-  return text.empty() ? "" : fmt::format("  {}: {}\n", label, fields::printable(text));
+  return text.empty() ? "" : fmt::format("  {}: {}\n", label, text::printable(text));
 }
 
 std::string counted(std::uint64_t count, std::string_view noun) {

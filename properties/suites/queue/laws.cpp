@@ -59,7 +59,7 @@ bool check_same(Check& check, Word property, const Snapshot& expected, const Sna
   const Value found = to_value(actual);
   const auto [field, other] = std::ranges::mismatch(wanted.items, found.items);
   return check.always(property, false, "they differ in {}\nexpected: {}\nactual:   {}", field->key,
-                      fields::to_text(*field), fields::to_text(*other));
+                      text::to_text(*field), text::to_text(*other));
 }
 
 }  // namespace simcheck::detail::simlab

@@ -2,7 +2,7 @@
 #include <array>
 #include <new>
 
-#include <simcheck/core/kernel/fields/scanner.hpp>
+#include <simcheck/core/kernel/text/scanner.hpp>
 #include <simcheck/core/systems/queue/formats.hpp>
 #include <simcheck/properties/suites/queue/inputs.hpp>
 #include <simcheck/properties/suites/queue/laws.hpp>
@@ -230,7 +230,7 @@ std::string QueueModel::save() const {
 }
 
 void QueueModel::load(const std::string& text) {
-  fields::Scanner scanner(text);
+  text::Scanner scanner(text);
   if (!scanner.take_keyword("faults")) scanner.expected("faults");
   spent_ = scanner.number<std::uint64_t>("the number of faults so far");
   state_ = read_snapshot(scanner.rest());

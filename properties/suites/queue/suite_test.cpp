@@ -53,7 +53,7 @@ TEST_P(QueueBug, IsFoundAndShrunkToItsMinimumOnEverySeed) {
     ASSERT_FALSE(report.findings.empty()) << "seed " << seed;
     const verdict::Finding& finding = report.findings.front();
     const Value& plan = finding.record.setup.plan;
-    SCOPED_TRACE(fmt::format("seed {}: {}\n{}", seed, fields::to_text(plan), finding.trace));
+    SCOPED_TRACE(fmt::format("seed {}: {}\n{}", seed, text::to_text(plan), finding.trace));
     EXPECT_EQ(finding.failure().property, minimum.property);
     EXPECT_EQ(finding.events(), minimum.events);
     EXPECT_EQ(plan.find("jobs")->items.size(), minimum.jobs);

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <simcheck/core/kernel/fields/scanner.hpp>
+#include <simcheck/core/kernel/text/scanner.hpp>
 #include <simcheck/core/systems/tasks/trial_test.hpp>
 #include <simcheck/properties/schedulers/pct.hpp>
 #include <simcheck/properties/search/campaign/campaign.hpp>
@@ -53,7 +53,7 @@ bool can_fail(const model::ModelType& type, const run::Setup& setup,
 TEST(TaskSuite, EachBugNeedsItsStatedPreemptions) {
   for (const Planted& planted : planted_bugs) {
     run::Setup setup{"tasks", planted.bug,
-                     fields::parse_value(fmt::format("{{scenario={}}}", planted.scenario))};
+                     text::parse_value(fmt::format("{{scenario={}}}", planted.scenario))};
     const model::ModelType& type = *registry::resolve(setup).type;
     std::size_t least = 0;
     while (least < 4 && !can_fail(type, setup, {}, least)) ++least;
@@ -129,7 +129,7 @@ Value random_workout(Random& random) {
     }
     text += "]} ";
   }
-  return fields::parse_value(text + "]}");
+  return text::parse_value(text + "]}");
 }
 
 // Partial-order reduction rests on this.

@@ -7,8 +7,8 @@
 #include <cstdio>
 #include <string_view>
 
-#include <simcheck/core/kernel/fields/text.hpp>
 #include <simcheck/core/kernel/run/replay.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 #include <simcheck/tasks.hpp>
 
 namespace {
@@ -78,7 +78,7 @@ int measure(Load load) {
 
 int main(int argc, char** argv) {
   const std::string_view mode = argc == 3 ? argv[1] : "";
-  const auto count = detail::fields::parse_number<std::uint32_t>(argc == 3 ? argv[2] : "");
+  const auto count = detail::text::parse_number<std::uint32_t>(argc == 3 ? argv[2] : "");
   if (count && mode == "switches") return measure<Switches>({1000, *count / 1000});
   if (count && mode == "sleepers") return measure<Sleepers>({*count, 0});
   std::fputs("usage: bench_tasks switches|sleepers COUNT\n", stderr);

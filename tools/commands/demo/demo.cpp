@@ -23,7 +23,7 @@ std::string leader_among(const Value& nodes) {
     const Value* ballot = node.find("ballot");
     if (role == nullptr || ballot == nullptr || role->text != "leader") continue;
     const std::uint64_t term =
-        fields::parse_number<std::uint64_t>(ballot->find("term")->text).value_or(0);
+        text::parse_number<std::uint64_t>(ballot->find("term")->text).value_or(0);
     if (term > highest) leader = node.key;
     highest = std::max(highest, term);
   }
@@ -59,7 +59,7 @@ class DemoCommand final : public Command {
     } else {
       print(report.text() + "\nfinal state:\n");
       for (const Value& node : performance.nodes.items) {
-        print(fmt::format("  {} {}\n", node.key, fields::to_text(node)));
+        print(fmt::format("  {} {}\n", node.key, text::to_text(node)));
       }
       if (verdict == verdict::Verdict::inconclusive)
         print(fmt::format("cut off at {} steps\n", max_steps));

@@ -14,11 +14,11 @@ namespace {
 enum class Conventions : std::uint8_t { file, line, jmt };
 
 double positive_real(const std::string& text, double below = queueing::never) {
-  const std::optional<double> number = fields::parse_number<double>(text);
+  const std::optional<double> number = text::parse_number<double>(text);
   if (number && *number > 0 && *number < below) return *number;
   throw base::UsageError(fmt::format("expected a number above 0{}, found {}",
                                      std::isinf(below) ? "" : fmt::format(" and below {}", below),
-                                     fields::excerpt(text)));
+                                     text::excerpt(text)));
 }
 
 template <class Thing>
@@ -26,8 +26,7 @@ std::size_t index_named(const std::vector<Thing>& things, const std::string& nam
                         std::string_view noun) {
   const auto found = std::ranges::find(things, name, &Thing::name);
   if (found == things.end())
-    throw base::UsageError(
-        fmt::format("the model has no {} named {}", noun, fields::excerpt(name)));
+    throw base::UsageError(fmt::format("the model has no {} named {}", noun, text::excerpt(name)));
   return static_cast<std::size_t>(found - things.begin());
 }
 

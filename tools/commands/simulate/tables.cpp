@@ -60,7 +60,7 @@ class Grid {
  public:
   void add_row() { rows_.emplace_back(); }
   void add(std::string_view text) {
-    std::string cell = fields::printable(text);
+    std::string cell = text::printable(text);
     std::ranges::replace_if(
         cell, [](char letter) { return letter == '\n' || letter == '\t'; }, ' ');
     rows_.back().push_back(std::move(cell));
@@ -131,7 +131,7 @@ std::string extras_of(const SimulationReport& report) {
 std::string heading_of(const SimulationReport& report) {
   const queueing::Results& results = report.results;
   std::string text =
-      fmt::format("{}: {} completions", fields::printable(report.model), results.completions);
+      fmt::format("{}: {} completions", text::printable(report.model), results.completions);
   if (results.replications > 1) text += fmt::format(" in {} replications", results.replications);
   text += fmt::format(", seed {}, {:.2f} s\n", report.options.seed, report.seconds);
   if (report.options.horizon) {

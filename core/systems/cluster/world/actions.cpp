@@ -2,7 +2,7 @@
 #include <array>
 
 #include <simcheck/core/kernel/base/assert.hpp>
-#include <simcheck/core/kernel/fields/text.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 #include <simcheck/core/systems/cluster/world/actions.hpp>
 
 namespace simcheck::detail::world {
@@ -18,7 +18,7 @@ std::vector<NodeId> split_group(std::string_view text) {
   std::vector<NodeId> nodes;
   while (text.starts_with('n')) {
     const std::size_t end = std::min(text.find('+'), text.size());
-    nodes.push_back({fields::parse_number<std::uint32_t>(text.substr(1, end - 1)).value_or(0) - 1});
+    nodes.push_back({text::parse_number<std::uint32_t>(text.substr(1, end - 1)).value_or(0) - 1});
     text.remove_prefix(std::min(end + 1, text.size()));
   }
   return nodes;

@@ -10,7 +10,7 @@
 #include <climits>
 #include <filesystem>
 
-#include <simcheck/core/kernel/fields/text.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 #include <simcheck/core/systems/linux/files/paths.hpp>
 #include <simcheck/core/systems/programs/os/calls.hpp>
 #include <simcheck/core/systems/programs/os/devices.hpp>
@@ -65,7 +65,7 @@ std::shared_ptr<sys::OpenFile> open_invented(Caller& caller, const std::string& 
     ++standard;
   }
   for (const std::string_view folder : {"/dev/fd/", "/proc/self/fd/"}) {
-    if (path.starts_with(folder)) number = fields::parse_number<int>(path.substr(folder.size()));
+    if (path.starts_with(folder)) number = text::parse_number<int>(path.substr(folder.size()));
   }
   return number ? caller.process.descriptors.find(*number) : nullptr;
 }

@@ -9,7 +9,7 @@ namespace {
 
 [[noreturn]] void refuse_log(const std::string& path) {
   const int error = errno;
-  refuse("the log {} {}", simcheck::detail::fields::printable(path),
+  refuse("the log {} {}", simcheck::detail::text::printable(path),
          error == EEXIST ? "already exists, and simcheck replaces no file"
                          : "cannot be written: " + std::generic_category().message(error));
 }

@@ -12,7 +12,7 @@ Json Json::child(const JsonValue& value) const {
     return {value, *notes_, fmt::format("{}[{}]", path_, &value - value_->items.data())};
   constexpr std::size_t longest_bare = 32;
   const bool bare = value.key.size() <= longest_bare &&
-                    std::ranges::all_of(value.key, simcheck::detail::fields::is_bare);
+                    std::ranges::all_of(value.key, simcheck::detail::text::is_bare);
   return {value, *notes_,
           fmt::format("{}{}{}", path_, path_.empty() ? "" : ".",
                       bare ? value.key : excerpt(value.key))};
@@ -37,7 +37,7 @@ std::optional<Json> Json::find(std::string_view key, std::string_view alias) con
 Json Json::get(std::string_view key, std::string_view alias) const {
   if (std::optional<Json> member = find(key, alias)) return *member;
   for (const JsonValue& member : value_->items) {
-    if (member.key == key || !simcheck::detail::fields::equal_ignoring_case(member.key, key))
+    if (member.key == key || !simcheck::detail::text::equal_ignoring_case(member.key, key))
       continue;
     child(member).fail(fmt::format("letter case matters in keys; write {}", excerpt(key)));
   }
@@ -78,7 +78,7 @@ const std::string& Json::text() const {
 }
 
 bool Json::is(std::string_view word) const {
-  return simcheck::detail::fields::equal_ignoring_case(text(), word);
+  return simcheck::detail::text::equal_ignoring_case(text(), word);
 }
 
 bool Json::flag() const {

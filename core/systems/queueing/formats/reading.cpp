@@ -41,7 +41,7 @@ std::optional<double> real_from(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
   text = text.substr(0, text.find_last_not_of(blanks) + 1);
   if (text.starts_with('+')) text.remove_prefix(1);
-  const std::optional<double> number = simcheck::detail::fields::parse_number<double>(text);
+  const std::optional<double> number = simcheck::detail::text::parse_number<double>(text);
   return number && std::isnan(*number) ? std::nullopt : number;
 }
 
@@ -92,7 +92,7 @@ Law LawStore::trace(const std::string& file) {
   Law& known = traces_[file];
   if (known) return known;
   const std::string text = (*load_)(file);
-  known = simcheck::detail::base::blaming(simcheck::detail::fields::printable(file),
+  known = simcheck::detail::base::blaming(simcheck::detail::text::printable(file),
                                           [&] { return admit(law::trace(numbers_in(text))); });
   return known;
 }

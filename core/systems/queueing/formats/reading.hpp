@@ -21,7 +21,7 @@ using Choices = std::initializer_list<std::pair<std::string_view, T>>;
 template <class T>
 std::optional<T> choose(std::string_view word, Choices<T> choices) {
   for (const auto& [name, meaning] : choices) {
-    if (simcheck::detail::fields::equal_ignoring_case(word, name)) return meaning;
+    if (simcheck::detail::text::equal_ignoring_case(word, name)) return meaning;
   }
   return std::nullopt;
 }

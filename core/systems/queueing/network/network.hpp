@@ -50,7 +50,7 @@ enum class WhenFull : std::uint8_t {
 // clang-format on
 
 /// Whose meaning a network gives to the features on which LINE and JMT differ, such as the order of
-/// admission to a region. docs/queueing-files.md lists them.
+/// admission to a region. docs/reference/queueing-files.md lists them.
 enum class Conventions : std::uint8_t { line, jmt };
 
 enum class Polling : std::uint8_t { exhaustive, gated, limited, decrementing };

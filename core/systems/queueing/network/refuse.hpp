@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <simcheck/core/kernel/base/errors.hpp>
-#include <simcheck/core/kernel/fields/text.hpp>
+#include <simcheck/core/kernel/text/text.hpp>
 
 namespace simcheck::queueing::detail {
 
-using simcheck::detail::fields::excerpt;
+using simcheck::detail::text::excerpt;
 
 /// Throws InputError.
 template <class... Arguments>
