@@ -25,10 +25,9 @@ struct InputRequest {
   SIMCHECK_FIELDS(config, input)
 };
 
-}  // namespace
-
-run::Outcome run_genome(const campaign::Runs& runs, Genome& genome, const run::RunOptions& options,
-                        const std::function<void(run::Run&)>& after_step) {
+run::Outcome follow_genome(const campaign::Runs& runs, Genome& genome,
+                           const run::RunOptions& options,
+                           const std::function<void(run::Run&)>& after_step) {
   Scheduler scheduler(genome.rates);
   scheduler.sampler().follow(genome.tape);
   run::Run run(*runs.model().type, runs.setup(genome.plan), options);
@@ -38,10 +37,21 @@ run::Outcome run_genome(const campaign::Runs& runs, Genome& genome, const run::R
     if (run.step_at_random(scheduler) && !run.failure() && after_step) after_step(run);
   }
   run.end_if_idle();
-  run::Outcome outcome = outcome_of(run);
+  return outcome_of(run);
+}
+
+}  // namespace
+
+run::Outcome run_genome(const campaign::Runs& runs, Genome& genome, const run::RunOptions& options,
+                        const std::function<void(run::Run&)>& after_step) {
+  run::Outcome outcome = follow_genome(runs, genome, options, after_step);
   if (!runs.may_have_ended_early(outcome)) return outcome;
-  return options.recording ? runs.with_calm_tail(std::move(outcome), options)
-                           : run_genome(runs, genome, {});
+  if (options.recording) return runs.with_calm_tail(std::move(outcome), options);
+  // Only pending events can excuse the failure, and not a run that goes differently a second time.
+  run::Outcome repeated = follow_genome(runs, genome, {}, {});
+  const bool repeats = repeated.events == outcome.events && repeated.record.failure &&
+                       repeated.record.failure->is_like(*outcome.record.failure);
+  return repeats ? runs.with_calm_tail(std::move(repeated), {}) : outcome;
 }
 
 void begin_with_input(campaign::CampaignOptions& options, std::string input) {

@@ -4,6 +4,7 @@
 #include <deque>
 #include <iterator>
 #include <random>
+#include <stdexcept>
 
 #include <simcheck/core/kernel/base/errors.hpp>
 #include <simcheck/properties/search/campaign/campaign.hpp>
@@ -141,6 +142,12 @@ class Campaign {
     const RerunRequest rerun{config_, unconfirmed.run, unconfirmed.route,
                              failure.property == process::leak_property};
     run::Record record = sandbox_.outcome_of(rerun).record;
+    if (record.setup.model.empty()) {
+      // The worker died before there was a plan, so there is nothing to put in a record.
+      throw std::runtime_error(
+          fmt::format("{}: a {} in generating or validating the plan of run {}: {}", model_->name,
+                      failure.property, unconfirmed.run, failure.message));
+    }
     if (record.failure &&
         (record.failure->is_like(failure) || record.failure->property == model::replay_property)) {
       pursue(std::move(record), unconfirmed.run);
@@ -232,6 +239,12 @@ void CampaignOptions::choose_seed(std::optional<std::uint64_t> given) {
 
 CampaignReport run_campaign(process::ForkServer& server, const registry::Model& model,
                             const CampaignOptions& options) {
+  if (options.learn && model.read_state == nullptr) {
+    // A property is one step, so it has no prefix to go on from.
+    CampaignOptions purely_random = options;
+    purely_random.learn = false;
+    return run_campaign(server, model, purely_random);
+  }
   if (options.ranks != nullptr && !options.ranks->is_first()) {
     Config config = config_of(model, options);
     SharedSearch(server, config, options).assist();

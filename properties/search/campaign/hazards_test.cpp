@@ -81,6 +81,25 @@ TEST(Crashes, AnEndlessLoopIsAHang) {
   EXPECT_EQ(shrunk_failure(spin, {.jobs = 1, .hang_seconds = 1}).property, process::hang_property);
 }
 
+struct EndlessValidation : Hazardous {
+  struct Plan {
+    int size = 0;
+    SIMCHECK_FIELDS(range(size, 1, 9))
+  };
+  explicit EndlessValidation(const Plan& /*plan*/) {}
+  static std::string validate(const Plan& /*plan*/) {
+    while (bottomless) continue;
+    return {};
+  }
+};
+SIMCHECK_MODEL(EndlessValidation, "endless-validation");
+
+TEST(Crashes, AHangInMakingAPlanIsTimedOut) {
+  EXPECT_THAT([] { run_campaign("endless-validation", {.jobs = 1, .hang_seconds = 0.3}); },
+              testing::ThrowsMessage<std::runtime_error>(
+                  testing::HasSubstr("a hang in generating or validating the plan of run 0")));
+}
+
 #if defined(__has_feature)
 #if __has_feature(address_sanitizer)
 TEST(Crashes, SanitizerReportsAndLeaksAreFindings) {

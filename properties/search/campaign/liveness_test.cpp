@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 
 #include <simcheck/core/codec/formats.hpp>
 #include <simcheck/properties/search/campaign/summary.hpp>
@@ -76,6 +77,28 @@ TEST(Liveness, AGoalThatPendingEventsWouldMeetIsNoFailureAndNoSignOfNondetermini
   const CampaignReport report = run_campaign("late-reply", {.runs = 50, .jobs = 1});
   EXPECT_EQ(report.verdict, verdict::Verdict::passed) << describe(report);
   EXPECT_THAT(report.warnings, testing::Contains(testing::HasSubstr("ended with events put off")));
+}
+
+/// It fails at its end only the first time in each process, and then takes one more step.
+struct FlakyEnd {
+  void actions(Actions& enabled) const {
+    if (calm()) enabled.add("go");
+  }
+  [[nodiscard]] std::optional<Action> calm() const {
+    return steps < (has_ended ? 2 : 1) ? std::optional(Action("go")) : std::nullopt;
+  }
+  void apply(const Action& /*action*/, Step& /*step*/) { ++steps; }
+  void finish(Check& check) { check.always("settled", std::exchange(has_ended, true)); }
+
+  static inline bool has_ended = false;
+  int steps = 0;
+};
+SIMCHECK_MODEL(FlakyEnd, "flaky-end");
+
+TEST(Liveness, AFailureThatASecondRunDoesNotRepeatIsStillAFinding) {
+  // This shard's one run is number 2, which is not audited.
+  const CampaignReport report = run_campaign("flaky-end", {.runs = 3, .jobs = 1, .shard = {3, 3}});
+  EXPECT_EQ(report.verdict, verdict::Verdict::failed) << describe(report);
 }
 
 }  // namespace

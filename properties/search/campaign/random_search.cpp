@@ -138,8 +138,11 @@ void RandomSearch::send(Job& job, Span span, bool check_leaks) {
   if (batch.count > 0 && options_->learn) {
     const learning::Learner::Round& round = learner_.round_of(batch.first);
     batch.router = round.router;
-    // The hunt for a leak repeats earlier rounds, whose lessons have been learnt.
-    if (round.end == learner_.round_end()) batch.ratings = learner_.ratings();
+    // The hunt for a leak repeats earlier rounds, whose lessons have been learnt. A round with a
+    // default router observes nothing.
+    if (round.end == learner_.round_end() && round.router.seed != 0) {
+      batch.ratings = learner_.ratings();
+    }
   }
   if (leaks_ == LeakCheck::afterwards && !check_leaks && !isolated_) batch.leaks = LeakCheck::never;
   if (check_leaks) job.since_leak_check = {};

@@ -16,6 +16,17 @@ const model::ModelType& type_of(const run::Record& record) {
   return *registry::model_named(record.setup.model).type;
 }
 
+/// Calls what may run the model's `validate` or its generator of plans, which can hang.
+template <class Call>
+auto watched(process::WorkerSide& worker, const Call& call) {
+  const model::TimeCharge charge(worker.attach_thread(0), model::TimeCharge::To::model);
+  return call();
+}
+
+Runs runs_of(const Config& config, process::WorkerSide& worker) {
+  return watched(worker, [&config] { return Runs(config); });
+}
+
 }  // namespace
 
 run::Outcome without_passing_steps(run::Outcome outcome) {
@@ -24,7 +35,7 @@ run::Outcome without_passing_steps(run::Outcome outcome) {
 }
 
 BatchRequest::Reply BatchRequest::perform(process::WorkerSide& worker) const {
-  const Runs runs(config);
+  const Runs runs = runs_of(config, worker);
   std::optional<learning::Observer> observer;
   if (ratings) observer.emplace(runs.model().read_state, *ratings);
   Reply reply;
@@ -50,9 +61,10 @@ BatchRequest::Reply BatchRequest::perform(process::WorkerSide& worker) const {
 }
 
 run::Outcome RerunRequest::perform(process::WorkerSide& worker) const {
-  const Runs runs(config);
-  run::Outcome outcome = runs.record(
-      run, route, worker.journalled_run_options(runs.setup(route.origin), run::RecordedStep()));
+  const Runs runs = runs_of(config, worker);
+  const run::Setup setup = watched(worker, [&] { return runs.setup(route.origin); });
+  run::Outcome outcome =
+      runs.record(run, route, worker.journalled_run_options(setup, run::RecordedStep()));
   if (leaks) worker.check_for_leaks();
   return without_passing_steps(std::move(outcome));
 }
@@ -120,7 +132,7 @@ model::Tally SurveyRequest::perform(process::WorkerSide& worker) const {
     options.tally = &totals.tally;
     replay(type_of(*record), *record, std::move(options));
   }
-  const Runs runs(config);
+  const Runs runs = runs_of(config, worker);
   const process::Stopwatch watch;
   const std::uint64_t count = runs.model().type->isolated ? (record ? 0 : 1) : most_runs;
   while (totals.runs < count && totals.events < most_events && totals.planless_runs < 2 &&

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include <simcheck/core/kernel/base/errors.hpp>
+#include <simcheck/core/kernel/model/heartbeat.hpp>
 #include <simcheck/properties/search/campaign/runs.hpp>
 
 namespace simcheck::detail::campaign {
@@ -30,6 +31,15 @@ void advance(run::Run& run, bool recording, Scheduler& scheduler, std::uint64_t 
       observer->after_step(run.steps().back().action);
     }
   }
+}
+
+/// A plan's generator and `validate` are the user's code, and may hang as a step may.
+template <class Call>
+auto as_model(model::Heartbeat* heartbeat, const Call& call) {
+  if (heartbeat == nullptr) return call();
+  model::beat(*heartbeat);
+  const model::TimeCharge charge(*heartbeat, model::TimeCharge::To::model);
+  return call();
 }
 
 }  // namespace
@@ -125,7 +135,7 @@ std::optional<model::Failure> Runs::perform(std::uint64_t number, const learning
                                             learning::Observer* observer) const {
   run::Setup chosen;
   try {
-    chosen = setup(route.origin);
+    chosen = as_model(options.heartbeat, [&] { return setup(route.origin); });
   } catch (const base::UsageError& error) {
     totals.count_planless(error.what());
     return std::nullopt;
@@ -148,8 +158,13 @@ std::optional<model::Failure> Runs::perform(std::uint64_t number, const learning
 
   std::optional<model::Failure>& failure = outcome.record.failure;
   if (!may_have_ended_early(outcome)) return std::move(failure);
-  const run::Outcome again =
-      with_calm_tail(execute(setup(route.origin), route, plain, nullptr), plain);
+  run::Outcome repeated = execute(setup(route.origin), route, plain, nullptr);
+  // A run that goes differently a second time is nondeterministic, which is a finding.
+  if (repeated.events != outcome.events || !repeated.record.failure ||
+      !repeated.record.failure->is_like(*failure)) {
+    return std::move(failure);
+  }
+  const run::Outcome again = with_calm_tail(std::move(repeated), plain);
   if (again.events <= outcome.events) return std::move(failure);
   if (again.record.failure) return again.record.failure;
   ++(again.ended ? totals.late_runs : totals.tally.unmet[Word::intern(failure->property)]);

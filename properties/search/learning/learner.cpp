@@ -19,11 +19,19 @@ std::uint64_t round_length(std::uint64_t runs_so_far) {
   return std::max<std::uint64_t>(32, runs_so_far / 16);
 }
 
+/// Among thousands of cells each gets too few tries to pay for the observing: on Raft, learning in
+/// every round cost 29% of the speed and found bugs no sooner. Such a model learns in one round of
+/// eight, and its other rounds are purely random and unobserved.
+bool is_resting(std::size_t cells, std::size_t round) {
+  constexpr std::size_t many_cells = 1000;
+  return cells > many_cells && round % 8 != 0;
+}
+
 }  // namespace
 
 Learner::Learner(std::uint64_t seed, bool enabled)
-    : seed_(base::combine(seed, Word("learning").key())),
-      rounds_{{enabled ? first_round_runs : UINT64_MAX}} {}
+    : seed_(std::max<std::uint64_t>(base::combine(seed, Word("learning").key()), 1)),
+      rounds_{enabled ? Round{first_round_runs, {seed_}} : Round{UINT64_MAX}} {}
 
 const Learner::Round& Learner::round_of(std::uint64_t run) const {
   SIMCHECK_ASSERT(run < round_end());
@@ -34,8 +42,12 @@ void Learner::next_round(const std::vector<Observations>& seen) {
   learn_cells(seen);
   learn_peaks(seen);
   const std::uint64_t runs = round_length(round_end());
-  rounds_.push_back({round_end() + runs, {seed_, choose_prefixes(runs)}});
   ratings_.clear();
+  if (summits_.empty() && is_resting(cells_.size(), rounds_.size())) {
+    rounds_.push_back({round_end() + runs});
+    return;
+  }
+  rounds_.push_back({round_end() + runs, {seed_, choose_prefixes(runs)}});
   for (const auto& [cell, known] : cells_) {
     if (known.prefix.steps == 0) continue;
     // A prefix may be a dead end, so one that has been tried gives way to others. After 64 tries,

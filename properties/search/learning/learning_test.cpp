@@ -5,6 +5,7 @@
 #include <string>
 
 #include <simcheck/properties/search/campaign/summary.hpp>
+#include <simcheck/properties/search/learning/learner.hpp>
 
 namespace simcheck::detail::learning {
 namespace {
@@ -91,6 +92,19 @@ TEST(Learning, LeavesPartOfTheBudgetPurelyRandom) {
   const CampaignReport report =
       run_campaign("listed-lock", {.runs = 1000, .jobs = 1, .keep_going = true, .shrink = false});
   EXPECT_THAT(report.continued_runs, testing::AllOf(testing::Gt(300U), testing::Lt(750U)));
+}
+
+TEST(Learning, RestsInMostRoundsOnceThereAreThousandsOfFeatures) {
+  Observations crowd;
+  for (Cell cell = 0; cell < 2000; ++cell) crowd.visits.push_back({.cell = cell, .steps = 1});
+  Learner learner(1, true);
+  int learning_rounds = 0;
+  for (int round = 0; round < 16; ++round) {
+    const std::uint64_t first = learner.round_end();
+    learner.next_round({round == 0 ? crowd : Observations()});
+    learning_rounds += learner.round_of(first).router.route_of(first).observed ? 1 : 0;
+  }
+  EXPECT_EQ(learning_rounds, 2);
 }
 
 TEST(Learning, ThePrintedRunsRepeatASearchThatTheClockEnded) {

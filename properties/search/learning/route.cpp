@@ -8,6 +8,7 @@ namespace simcheck::detail::learning {
 // The shares below were chosen from a dozen mixtures, by the events that it took to find the rarer
 // planted bugs of the protocols in examples/. The differences among them were small.
 Route Router::route_of(std::uint64_t run) const {
+  if (seed == 0) return {.origin = run};  // A default router is for a round that learns nothing.
   Random random(base::combine(seed, run));
   // Observing a step costs about as much as taking it. In a long campaign there is less left to
   // learn, so only one run in four is observed.

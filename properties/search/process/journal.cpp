@@ -16,7 +16,9 @@ struct JournalEntry {
   std::vector<run::Choice> choices = {};       // More for the last step, or else for the start.
   std::optional<Ticks> time = {};              // Of the last step.
 
-  SIMCHECK_FIELDS(setup, rules, step, choices, time)
+  std::optional<run::Choice> unfinished = {};  // A draw so far. It counts only as the last entry.
+
+  SIMCHECK_FIELDS(setup, rules, step, choices, time, unfinished)
 };
 
 void append_entry(const MemoryFile& file, const JournalEntry& entry) {
@@ -64,6 +66,7 @@ void Journal::during_start(run::Run& run) {
 }
 
 void Journal::before_step(run::Run& run) {
+  run::unfinished_draws = this;
   note_rules(run);
   choices_written_ = 0;
   append_entry(*file_, {.step = run.steps().back()});
@@ -74,7 +77,12 @@ void Journal::during_step(run::Run& run) {
   append_entry(*file_, news_of(run.steps().back(), choices_written_));
 }
 
+void Journal::note_unfinished(const run::Choice& so_far) {
+  append_entry(*file_, {.unfinished = so_far});
+}
+
 void Journal::after_step(run::Run& run) {
+  run::unfinished_draws = nullptr;
   if (run.steps().empty()) {
     run::Setup setup = run.setup();
     setup.plan = run.type().drop_script(setup.plan);
@@ -95,13 +103,17 @@ void Journal::note_rules(const run::Run& run) {
 run::Record Journal::read(const MemoryFile& file) {
   const std::string bytes = file.tail();
   run::Record record;
+  std::optional<run::Choice> unfinished;
   std::uint64_t size = 0;
   for (std::string_view rest = bytes; rest.size() >= sizeof size; rest.remove_prefix(size)) {
     std::memcpy(&size, rest.data(), sizeof size);
     rest.remove_prefix(sizeof size);
     if (rest.size() < size) break;  // The worker was killed as it wrote this.
-    add_entry(record, decode<JournalEntry>(rest));
+    auto entry = decode<JournalEntry>(rest);
+    unfinished = std::move(entry.unfinished);
+    if (!unfinished) add_entry(record, std::move(entry));
   }
+  if (unfinished) record.steps.back().choices.push_back(std::move(*unfinished));
   return record;
 }
 

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <simcheck/core/kernel/run/run.hpp>
+#include <simcheck/core/kernel/run/unfinished_draws.hpp>
 #include <simcheck/properties/search/process/channel.hpp>
 
 namespace simcheck::detail::process {
 
 /// Writes each step down before it is taken, so that a crash cannot take the record with it.
-class Journal final : public run::Watcher {
+class Journal final : public run::Watcher, private run::UnfinishedDraws {
  public:
   explicit Journal(const MemoryFile& file) : file_(&file) {}
 
@@ -22,6 +23,7 @@ class Journal final : public run::Watcher {
   static run::Record read(const MemoryFile& file);
 
  private:
+  void note_unfinished(const run::Choice& so_far) override;
   void note_rules(const run::Run& run);
 
   const MemoryFile* file_;
