@@ -146,7 +146,7 @@ template <class T>
 Shape shape_of([[maybe_unused]] const T& sample, int depth) {
   Shape shape;
   // A time point in a plan keeps its default, and a generated heap would not be in heap order.
-  if constexpr (!is_a<T, std::chrono::time_point> && !(Adaptor<T> && !HasFields<T>)) {
+  if constexpr (!is_a<T, std::chrono::time_point> && (!Adaptor<T> || HasFields<T>)) {
     if (depth <= max_shape_depth) walk(ShapeOf{shape, depth}, sample);
   }
   return shape;

@@ -63,6 +63,7 @@ struct AnyArgument {
   operator Parameter&() const;
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `name` is a name, not an expression.
 #define SIMCHECK_DETAIL_HOOK(name, signatures)                                             \
   struct name##_hook {                                                                     \
     static constexpr std::string_view spelling = #name;                                    \
@@ -91,6 +92,7 @@ struct AnyArgument {
     }                                                                                      \
   };                                                                                       \
   using name = name##_hook
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace hook {
 

@@ -94,7 +94,8 @@ class Campaign {
       }
     }
     for (auto& [path, happened] : regressions) {
-      if (is_new(*happened.failure)) add_regression(path, std::move(happened));
+      // Only its own `known` line excuses a record.
+      if (!is_noted(*happened.failure)) add_regression(path, std::move(happened));
     }
     for (run::Record& other : others) {
       if (wants_more()) pursue(std::move(other), std::nullopt);
@@ -187,9 +188,13 @@ class Campaign {
     return options_->ranks == nullptr || options_->ranks->size() == 1;
   }
 
+  [[nodiscard]] bool is_noted(const model::Failure& failure) const {
+    return std::ranges::any_of(noted_,
+                               [&](const model::Failure& old) { return old.is_like(failure); });
+  }
+
   [[nodiscard]] bool is_new(const model::Failure& failure) const {
-    const auto is_like = [&](const model::Failure& old) { return old.is_like(failure); };
-    return std::ranges::none_of(noted_, is_like) && !verdict::is_excused(failure, config_.known);
+    return !is_noted(failure) && !verdict::is_excused(failure, config_.known);
   }
 
   void note(const model::Failure& failure) {

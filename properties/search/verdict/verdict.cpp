@@ -30,7 +30,8 @@ void judge_effort(const Coverage& coverage, Lines& doubts) {
   if (coverage.interrupted) doubts.emplace_back("the search was interrupted");
   if (coverage.checked == 0) {
     doubts.push_back(fmt::format("no {} was checked", coverage.unit));
-  } else if (coverage.ended_by_known == coverage.checked) {
+  } else if (coverage.ended_by_known > 0 &&
+             coverage.ended_by_known + sum_of(coverage.tally.rejected) >= coverage.checked) {
     doubts.push_back(fmt::format("every {} ended at a known failure, which hides what lies past it",
                                  coverage.unit));
   } else if (coverage.steps == 0 && !coverage.judges_plan) {
