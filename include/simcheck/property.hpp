@@ -37,7 +37,6 @@ namespace simcheck::detail::generate {
 inline Registration register_property(std::string_view name, const PropertyType& property) {
   registry::Model& model = registry::add_model(name, property.type);
   model.explorable = property.explorable;
-  model.read_state = [](model::Instance&, Word, learning::SmallFields&) { return false; };
   return Registration(model);
 }
 

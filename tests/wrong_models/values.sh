@@ -11,6 +11,7 @@ by_every_search 0 'passed' few-values
 by_explore 4 'not tried' too-many-values
 
 by_check 3 'text=aaa$' aborts
+by_check 3 'halves=\[501\]' aborts-in-map
 by_check 3 'digit=x$' throws-in-map
 by_check 3 'square is 64' mapped
 
