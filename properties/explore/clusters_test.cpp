@@ -29,7 +29,9 @@ struct Automata {
     void on_start(Context<Automata>& context) {
       const std::uint64_t seed = context.system().plan->seed;
       fuel = context.system().plan->fuel;
-      if (const auto saved = context.disk().read("value")) value = saved.value[0];
+      if (const auto saved = context.disk().read("value")) {
+        value = static_cast<unsigned char>(saved.value[0]);
+      }
       if (context.self().index == 0 || seed % 3 == 0) send(context, seed / 3);
       if (context.self().index == 1 && seed % 2 == 0) context.set_timer("tick", 1, 2);
     }
@@ -49,7 +51,10 @@ struct Automata {
       if (one_in(8)) system.shared = (system.shared + 1) % 3;
       if (one_in(6)) (void)context.disk().store("value", std::string(1, static_cast<char>(value)));
       if (one_in(8)) context.cancel_timer("tick");
-      if (one_in(8) && fuel > 0 && fuel-- > 0) context.set_timer("tick", 1, 2);
+      if (one_in(8) && fuel > 0) {
+        --fuel;
+        context.set_timer("tick", 1, 2);
+      }
       for (std::uint64_t sends = rule.below(3); sends > 0; --sends) send(context, rule.next());
     }
 
