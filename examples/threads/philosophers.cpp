@@ -22,7 +22,7 @@ void* dine(void* seat) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const int count = argc > 1 ? std::atoi(argv[1]) : 2;
+  const long count = argc > 1 ? std::strtol(argv[1], nullptr, 10) : 2;
   if (count < 2) return 2;
   forks.resize(count, PTHREAD_MUTEX_INITIALIZER);
   std::vector<pthread_t> diners(count);

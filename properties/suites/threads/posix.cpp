@@ -115,6 +115,7 @@ const auto c11 = register_threads("c11", [] {
   assert(thrd_create(&thread, work, nullptr) == thrd_success);
   call_once(&flag, [] { value = 1; });
   mtx_lock(&mutex);
+  // NOLINTNEXTLINE(bugprone-infinite-loop): the other thread changes it.
   while (value != 2) cnd_wait(&changed, &mutex);
   mtx_unlock(&mutex);
   int result = 0;

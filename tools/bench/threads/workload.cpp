@@ -8,9 +8,12 @@
 
 int main(int argc, char** argv) {
   if (argc != 4) return 2;
-  const int count = std::atoi(argv[1]);
-  const int rounds = std::atoi(argv[2]);
-  for (int repeats = std::atoi(argv[3]); repeats > 0; --repeats) {
+  const auto number = [argv](int index) {
+    return static_cast<int>(std::strtol(argv[index], nullptr, 10));
+  };
+  const int count = number(1);
+  const int rounds = number(2);
+  for (int repeats = number(3); repeats > 0; --repeats) {
     std::mutex mutex;
     int total = 0;
     std::vector<std::thread> threads;

@@ -182,6 +182,7 @@ std::size_t malloc_usable_size(void* block) noexcept {
 
 // libstdc++'s own would do, but then every block would seem to be freed by libstdc++. They are
 // weak, since a program may have its own.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names of functions.
 #define SIMCHECK_NEW_AND_DELETE(new_operator, delete_operator)                              \
   [[gnu::weak]] void* new_operator(std::size_t size) {                                      \
     return threads::allocate_or_throw(size, 1, __builtin_return_address(0));                \
@@ -202,6 +203,7 @@ std::size_t malloc_usable_size(void* block) noexcept {
   [[gnu::weak]] void delete_operator(void* block, std::size_t, std::align_val_t) noexcept { \
     threads::free_any(block, __builtin_return_address(0));                                  \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 SIMCHECK_NEW_AND_DELETE(operator new, operator delete)
 SIMCHECK_NEW_AND_DELETE(operator new[], operator delete[])

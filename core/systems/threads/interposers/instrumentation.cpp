@@ -156,6 +156,7 @@ namespace threads = simcheck::detail::threads;
   void __tsan_unaligned_read##size(void* address) { SIMCHECK_READS(address, size); } \
   void __tsan_unaligned_write##size(void* address) { SIMCHECK_WRITES(address, size); }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
 #define SIMCHECK_UPDATE_HOOK(bits, T, name, result)                                                \
   T __tsan_atomic##bits##_##name(volatile T* address, T value, int order) {                        \
     return threads::atomic<T>(address, {"changes", threads::AtomicEffect::update, order},          \
@@ -195,6 +196,7 @@ namespace threads = simcheck::detail::threads;
                                  SIMCHECK_CALLER);                                                \
     return expected;                                                                              \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 extern "C" {
 
@@ -228,20 +230,18 @@ SIMCHECK_ACCESS_HOOKS(8)
 SIMCHECK_ACCESS_HOOKS(16)
 void __tsan_read_range(void* address, std::size_t size) { SIMCHECK_READS(address, size); }
 void __tsan_write_range(void* address, std::size_t size) { SIMCHECK_WRITES(address, size); }
-void __tsan_vptr_read(void** pointer) { SIMCHECK_READS(pointer, sizeof *pointer); }
+void __tsan_vptr_read(void* pointer) { SIMCHECK_READS(pointer, sizeof(void*)); }
 
 /// A destructor first stores the table that the object already has, which changes nothing.
 void __tsan_vptr_update(void** pointer, void* table) {
-  if (*pointer != table) SIMCHECK_WRITES(pointer, sizeof *pointer);
+  if (*pointer != table) SIMCHECK_WRITES(static_cast<void*>(pointer), sizeof(void*));
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
 SIMCHECK_ATOMIC_HOOKS(8, std::uint8_t)
 SIMCHECK_ATOMIC_HOOKS(16, std::uint16_t)
 SIMCHECK_ATOMIC_HOOKS(32, std::uint32_t)
 SIMCHECK_ATOMIC_HOOKS(64, std::uint64_t)
 SIMCHECK_ATOMIC_HOOKS(128, simcheck::detail::base::Uint128)
-// NOLINTEND(bugprone-macro-parentheses)
 
 void __tsan_atomic_thread_fence(int order) {
   if (const threads::Entry thread(SIMCHECK_CALLER); thread) {
