@@ -50,18 +50,21 @@ struct Sink {
   MOCK_METHOD(void, flush, ());
 };
 
-/// Every whole run flushes once, as the mock expects.
-struct Mocked : ThreeSteps {
-  Mocked() { EXPECT_CALL(*sink, flush()); }
-  void apply(const Action& /*action*/, Step& /*step*/) {
-    if (++steps == 3) sink->flush();
-  }
+struct ExpectsOneFlush : ThreeSteps {
+  ExpectsOneFlush() { EXPECT_CALL(*sink, flush()); }
 
   std::shared_ptr<Sink> sink = std::make_shared<Sink>();
 };
+
+/// Every whole run flushes once, as the mock expects.
+struct Mocked : ExpectsOneFlush {
+  void apply(const Action& /*action*/, Step& /*step*/) {
+    if (++steps == 3) sink->flush();
+  }
+};
 SIMCHECK_TEST(Mocked, "mocked");
 
-struct Unmet : Mocked {
+struct Unmet : ExpectsOneFlush {
   void apply(const Action& /*action*/, Step& /*step*/) { ++steps; }
 };
 SIMCHECK_TEST(Unmet, "unmet");

@@ -13,10 +13,16 @@ using namespace simcheck;
 
 bool is_set(const char* variable) { return std::getenv(variable) != nullptr; }
 
-struct Endless {
-  void actions(Actions& enabled) const { enabled.add("retry"); }
-  void apply(const Action& /*action*/, Step& /*step*/) {}
+struct TenSteps {
   [[nodiscard]] static std::uint64_t max_steps() { return 10; }
+};
+
+struct Retrying : TenSteps {
+  void actions(Actions& enabled) const { enabled.add("retry"); }
+};
+
+struct Endless : Retrying {
+  void apply(const Action& /*action*/, Step& /*step*/) {}
 };
 SIMCHECK_MODEL(Endless, "endless");
 
@@ -31,7 +37,7 @@ struct NeverFinished : Endless {
 SIMCHECK_MODEL(NeverFinished, "never-finished");
 
 /// The goal is stated in one run of 300.
-struct RareGoal : Endless {
+struct RareGoal : Retrying {
   void apply(const Action& /*action*/, Step& step) {
     if (step.number() == 1 && step.flip("unlucky", {1, 300})) step.eventually("served", false);
   }
@@ -39,7 +45,7 @@ struct RareGoal : Endless {
 SIMCHECK_MODEL(RareGoal, "rare-goal");
 
 /// Most runs are served and end. The rest retry for ever.
-struct Livelock : Endless {
+struct Livelock : TenSteps {
   void actions(Actions& enabled) const {
     if (!served) enabled.add("retry");
   }
@@ -52,14 +58,17 @@ struct Livelock : Endless {
 };
 SIMCHECK_MODEL(Livelock, "livelock");
 
-struct Once {
+struct OneStep {
   void actions(Actions& enabled) const {
     if (!over) enabled.add("go");
   }
-  void apply(const Action& /*action*/, Step& /*step*/) { over = true; }
 
   bool over = false;
   SIMCHECK_FIELDS(over)
+};
+
+struct Once : OneStep {
+  void apply(const Action& /*action*/, Step& /*step*/) { over = true; }
 };
 SIMCHECK_MODEL(Once, "no-property");
 
@@ -68,12 +77,13 @@ struct UnstatedGoal : Once {
 };
 SIMCHECK_MODEL(UnstatedGoal, "unstated-goal");
 
-struct Idle : Once {
+struct Idle {
   void actions(Actions& /*enabled*/) const {}
+  void apply(const Action& /*action*/, Step& /*step*/) {}
 };
 SIMCHECK_MODEL(Idle, "idle");
 
-struct Undecided : Once {
+struct Undecided : OneStep {
   void apply(const Action& /*action*/, Step& step) {
     over = true;
     step.inconclusive("ioctl is not modelled");
@@ -81,7 +91,7 @@ struct Undecided : Once {
 };
 SIMCHECK_MODEL(Undecided, "undecided");
 
-struct RealThreads : Once {
+struct RealThreads : OneStep {
   void apply(const Action& /*action*/, Step& step) {
     std::jthread([this] { over = true; }).join();
     step.always("ran", over);

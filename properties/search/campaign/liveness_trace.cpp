@@ -115,7 +115,7 @@ std::string last_lasting_change(const run::Record& record, const std::vector<run
 std::string state_lines(const Value& state) {
   constexpr std::size_t most_parts = 8;
   constexpr std::size_t longest_part = 300;
-  const auto cut = [](std::string text) {
+  const auto cut = [](const std::string& text) {
     return text.size() > longest_part ? text.substr(0, longest_part) + "..." : text;
   };
   const std::string whole = text::to_text(state);

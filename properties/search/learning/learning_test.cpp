@@ -113,7 +113,8 @@ TEST(Learning, ThePrintedRunsRepeatASearchThatTheClockEnded) {
   const CampaignReport timed = run_campaign("counted-lock", options);
   EXPECT_GE(timed.runs, CampaignOptions::default_runs);
   options.least_seconds = 0;
-  options.runs = timed.runs_to_repeat.value();
+  ASSERT_TRUE(timed.runs_to_repeat.has_value());
+  options.runs = timed.runs_to_repeat;
   EXPECT_THAT(describe(timed), testing::HasSubstr("--seed 3 --runs " + std::to_string(timed.runs)));
   EXPECT_EQ(run_campaign("counted-lock", options).events, timed.events);
 }
