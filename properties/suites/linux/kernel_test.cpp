@@ -9,8 +9,10 @@
 #include <cstdio>
 #include <cstring>
 #include <functional>
+#include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <simcheck/gtest.hpp>
@@ -70,13 +72,13 @@ class FileCalls {
 
   static void actions(Actions& enabled) {
     for (std::size_t index = 0; index < verbs.size(); ++index) {
-      enabled.add(verbs.at(index).first).handle = index;
+      enabled.add(verbs.at(index).name).handle = index;
     }
   }
 
   void apply(const Action& action, Step& step) {
     step_ = &step;
-    const Operation operation = (this->*verbs.at(action.handle).second)();
+    const Operation operation = (this->*verbs.at(action.handle).generate)();
     const auto outcome = [&](Side& side) {
       side.seen.clear();
       const std::int64_t result = operation(side);
@@ -376,7 +378,15 @@ class FileCalls {
     };
   }
 
-  using Verb = std::pair<Word, Operation (FileCalls::*)()>;
+  struct Verb {
+    Word name;
+    Operation (FileCalls::*generate)();
+  };
+
+  struct ExpectedError {
+    int error;
+    Word name;
+  };
   static inline const std::vector<Verb> verbs = {{"open", &FileCalls::open_path},
                                                  {"open-simply", &FileCalls::open_simply},
                                                  {"close", &FileCalls::close_slot},
@@ -402,7 +412,7 @@ class FileCalls {
                                                  {"mmap", &FileCalls::map}};
 
   /// A search that never met one of these has not compared much.
-  static inline const std::vector<std::pair<int, Word>> expected_errors = {
+  static inline const std::vector<ExpectedError> expected_errors = {
       {EACCES, "EACCES"},       {EAGAIN, "EAGAIN"},
       {EBADF, "EBADF"},         {EBUSY, "EBUSY"},
       {EEXIST, "EEXIST"},       {EINVAL, "EINVAL"},
