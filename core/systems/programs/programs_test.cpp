@@ -37,7 +37,7 @@ struct Ran {
   [[nodiscard]] std::string property() const {
     return record.failure ? record.failure->property : "";
   }
-  [[nodiscard]] bool passed() const { return !record.failure && tally.inconclusive.size() == 0; }
+  [[nodiscard]] bool passed() const { return !record.failure && tally.inconclusive.empty(); }
 };
 
 /// Calmly, or with a seed at random.
@@ -66,7 +66,9 @@ class Traced : public testing::Test {
 
 TEST_F(Traced, ProgramsGetWhatTheRealKernelGivesThem) {
   for (const char* part : {"threads", "processes", "signals", "timers", "sendfile"}) {
-    EXPECT_EQ(std::system(probe(part).c_str()), 0) << part << " on the real kernel";
+    // NOLINTNEXTLINE(bugprone-command-processor): the command is our own.
+    const int status = std::system(probe(part).c_str());
+    EXPECT_EQ(status, 0) << part << " on the real kernel";
     for (std::uint64_t seed = 0; seed < 4; ++seed) {
       const std::string command = probe(part, seed % 2 == 0 ? "probe" : "probe-static");
       const Ran ran = run_plan({.clients = {command}}, seed);

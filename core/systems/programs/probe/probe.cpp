@@ -116,7 +116,9 @@ void processes() {
   EXPECT(status_of(child) == W_EXITCODE(5, 0));
   EXPECT(posix_spawn(&child, "/no/such/program", nullptr, nullptr, as_arguments, environ) ==
          ENOENT);
-  EXPECT(std::system("echo a | grep -q b") == W_EXITCODE(1, 0));
+  // NOLINTNEXTLINE(bugprone-command-processor): running a shell is what is tested.
+  const int status = std::system("echo a | grep -q b");
+  EXPECT(status == W_EXITCODE(1, 0));
 
   if ((child = fork()) == 0) {
     pthread_t other;
