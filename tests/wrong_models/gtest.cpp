@@ -36,7 +36,9 @@ SIMCHECK_TEST(Fails, "fails");
 
 struct Dies : ThreeSteps {
   void apply(const Action& /*action*/, Step& /*step*/) {
-    if (++steps == 1) EXPECT_EXIT(std::abort(), testing::KilledBySignal(SIGABRT), "");
+    if (++steps == 1) {
+      EXPECT_EXIT(std::abort(), testing::KilledBySignal(SIGABRT), "");
+    }
   }
 };
 SIMCHECK_TEST(Dies, "dies");

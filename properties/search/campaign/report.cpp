@@ -1,5 +1,8 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <utility>
+
 #include <simcheck/properties/search/campaign/campaign.hpp>
 #include <simcheck/properties/search/process/interrupt.hpp>
 #include <simcheck/properties/search/registry/plans.hpp>
@@ -24,6 +27,28 @@ std::vector<std::string> warnings_of(const CampaignReport& report) {
   return warnings;
 }
 
+/// A run that is cut off with a known goal unmet shows that failure in the only way that it can.
+/// Counts such runs as ended by it, and returns how many there were.
+std::uint64_t excuse_known_goals(CampaignReport& report, const registry::Plans& plans) {
+  model::Counts unmet;
+  std::uint64_t excused = 0;
+  for (const auto& entry : report.tally.unmet) {
+    const auto names_goal = [&](const verdict::Finding& known) {
+      return known.failure().property == entry.word.text() &&
+             plans.resemble(known.record.setup.plan);
+    };
+    if (std::ranges::any_of(report.known, names_goal)) {
+      excused += entry.value;
+    } else {
+      unmet.insert(entry);
+    }
+  }
+  report.tally.unmet = std::move(unmet);
+  excused = std::min(excused, report.cut_off_runs);  // One run may lack several goals.
+  report.known_runs += excused;
+  return excused;
+}
+
 }  // namespace
 
 verdict::Coverage CampaignReport::coverage() const {
@@ -39,11 +64,13 @@ verdict::Coverage CampaignReport::coverage() const {
 }
 
 void judge(CampaignReport& report, const registry::Model& model, const CampaignOptions& options) {
+  const registry::Plans plans(model, options.settings);
+  const std::uint64_t excused = excuse_known_goals(report, plans);
   verdict::Coverage coverage = report.coverage();
+  coverage.cut_off -= excused;
   coverage.judges_end = model.type->judges_end;
   coverage.states_properties = !model.has_expectations;
-  coverage.judges_plan =
-      report.tally.states_properties && registry::Plans(model, options.settings).vary();
+  coverage.judges_plan = report.tally.states_properties && plans.vary();
   static_cast<verdict::Assessment&>(report) = verdict::judge(coverage, {options.allow_unreached});
 }
 
