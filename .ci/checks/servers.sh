@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs Debian's beanstalkd, Redis and etcd under simcheck: their known records must fail as they
 # say, and short searches must find what the manual says they find. It also checks the ledger's
-# Python. SIMCHECK names a program to use as it is.
+# Python, and runs its slow tests. SIMCHECK names a program to use as it is, beside ledger_tests.
 set -euo pipefail
 # shellcheck source=tools/setup.sh
 source "$(dirname "$0")/../../tools/setup.sh"
@@ -15,11 +15,12 @@ if [[ $(uname -m) != x86_64 ]]; then
   echo "servers: skipped, as programs need x86-64"
   exit 77
 fi
-if [[ -z ${SIMCHECK:-} ]]; then build release simcheck; fi
+if [[ -z ${SIMCHECK:-} ]]; then build release simcheck ledger_tests; fi
 simcheck=${SIMCHECK:-build/release/simcheck}
 if "$simcheck" check programs --runs 1 --corpus "" --set 'clients=["true"]' 2>&1 | grep "does not let"; then
   exit 77
 fi
+"$(dirname "$simcheck")/ledger_tests" --gtest_also_run_disabled_tests --gtest_filter='*DISABLED_*'
 if ! examples/programs/fetch-servers.sh; then
   echo "servers: skipped, as they could not be fetched"
   exit 77

@@ -56,11 +56,17 @@ TEST_F(Ledger, AMissingSyncShrinksToAWaitACrashAndTheEnd) {
 
 TEST_F(Ledger, TheServerInC) {
   EXPECT_TRUE(passes(c_server, {"faults={crashes=1 kills=1 stops=1 pauses=1}"}));
-  EXPECT_TRUE(finds(c_server + " --bug torn-tail", {"faults.kills=2"}));
+
   EXPECT_TRUE(finds(c_server + " --bug whole-reads", {}));
 }
 
-TEST_F(Ledger, TheServerInPython) {
+// The next two take too long for every build, so .ci/checks/servers.sh runs them.
+
+TEST_F(Ledger, DISABLED_ATornTail) {
+  EXPECT_TRUE(finds(c_server + " --bug torn-tail", {"faults.kills=2"}));
+}
+
+TEST_F(Ledger, DISABLED_TheServerInPython) {
   EXPECT_TRUE(passes(python_server, {"faults={crashes=1 kills=1}"}, 2));
   EXPECT_TRUE(finds(python_server + " in-place", {"faults.kills=2"}));
   EXPECT_TRUE(finds(python_server + " no-lock", {}, 2));
