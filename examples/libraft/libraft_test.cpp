@@ -25,7 +25,8 @@ TEST(Libraft, SurvivesCrashes) {
       campaign::run_campaign("libraft", {.seed = 1, .runs = 200, .jobs = 1});
   EXPECT_THAT(names_of(report.findings), IsEmpty());
   EXPECT_EQ(report.verdict, verdict::Verdict::passed);
-  EXPECT_THAT(report.warnings, IsEmpty()) << "every kind of fault must take effect";
+  // The plan has no budget for torn writes. Every kind of fault that it does have must take effect.
+  EXPECT_THAT(report.warnings, testing::ElementsAre("the fault torn-write never took effect"));
 }
 
 TEST(Libraft, LosesAWriteUnderPartitions) {

@@ -12,7 +12,7 @@ expect 4 "no completed operation" "$programs/simcheck" history nothing-done.log 
 expect 4 "--keys independent" "$programs/simcheck" history either.log --spec register
 
 operation txn '[[:r 1 nil]]' '[[:r 1 2]]' >transactions.log
-expect 1 "history of transactions" "$programs/simcheck" history transactions.log --spec register
+expect 1 "simcheck: .*history of transactions" "$programs/simcheck" history transactions.log --spec register
 
 { operation enqueue 1 1; operation drain nil '[]'; } >lost-element.log
 expect 3 "not linearizable" "$programs/simcheck" history lost-element.log --spec queue
