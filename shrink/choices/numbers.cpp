@@ -88,7 +88,8 @@ void lower_factor(const gate::Values& values, std::size_t first, std::size_t sec
 bool offer_real_sum(const gate::Values& values, std::size_t first, std::size_t second, int factor) {
   const double amount = gate::real_of(values[first]) - gate::simplest_real(values[first]);
   const double moved = gate::real_of(values[second]) + (factor * amount);
-  if (!(moved >= values[second].real_low && moved <= values[second].real_high)) return false;
+  const bool in_bounds = moved >= values[second].real_low && moved <= values[second].real_high;
+  if (!in_bounds) return false;
   gate::Draft draft(values);
   draft[second].text = text::real_text(moved);
   return draft.replace(first, simplest(values[first])).offer();

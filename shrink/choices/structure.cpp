@@ -149,6 +149,7 @@ void sort_items(gate::Gate& gate) {
     const Tree& list = values[part];
     if (!gate::is_sequence(list)) return;
     std::vector<std::pair<gate::Ranks, std::size_t>> order;
+    order.reserve(list.items.size());
     for (const Tree& item : list.items) order.emplace_back(gate::ranks_of(item), order.size());
     if (std::ranges::is_sorted(order)) return;
     std::ranges::sort(order);
