@@ -73,8 +73,7 @@ std::optional<std::string> find_program(const std::string& name, const Words& en
   if (name.find('/') != std::string::npos) return os::real_path_of(name);
   const std::string& variable = *std::ranges::find_if(
       environment, [](const auto& each) { return each.starts_with("PATH="); });
-  const std::optional<std::string> standard =
-      search_path(variable.substr(std::strlen("PATH=")), name);
+  std::optional<std::string> standard = search_path(variable.substr(std::strlen("PATH=")), name);
   const char* const own_path = std::getenv("PATH");
   if (own_path == nullptr || variable != standard_environment().front()) return standard;
   const std::optional<std::string> own = search_path(own_path, name);
@@ -131,6 +130,7 @@ std::vector<os::Launch> launches_of(const std::string& command, const Words& env
   std::vector<Words> programs =
       split_command(command).value_or(std::vector<Words>{{"/bin/sh", "-c", command}});
   std::vector<os::Launch> launches;
+  launches.reserve(programs.size());
   for (Words& words : programs) launches.push_back(launch_of(std::move(words), whole, command));
   if (launches.size() == 1) launches[0].command = command;
   return launches;

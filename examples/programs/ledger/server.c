@@ -96,7 +96,7 @@ int main(int argc, char** argv) {
   static char pending[max_connections][max_line];
   int port = 7000;
   for (int i = 1; i + 1 < argc; i += 2) {
-    if (strcmp(argv[i], "--port") == 0) port = atoi(argv[i + 1]);
+    if (strcmp(argv[i], "--port") == 0) port = (int)strtol(argv[i + 1], NULL, 10);
     if (strcmp(argv[i], "--bug") == 0) bug = argv[i + 1];
   }
   recover();

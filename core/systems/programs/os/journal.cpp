@@ -43,7 +43,7 @@ void Journal::begin_step(Step& step) {
 void Journal::end_step() {
   step_->quiet_output("programs", digest_);
   claim_events({});
-  for (model::TraceEvent& event : std::exchange(events_, {})) step_->trace()->add(std::move(event));
+  for (const model::TraceEvent& event : std::exchange(events_, {})) step_->trace()->add(event);
   step_ = nullptr;
 }
 

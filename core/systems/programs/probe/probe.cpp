@@ -46,6 +46,8 @@ long long milliseconds(clockid_t clock = CLOCK_MONOTONIC) {
   return (now.tv_sec * 1000LL) + (now.tv_nsec / 1'000'000);
 }
 
+int number_at(int index) { return static_cast<int>(std::strtol(arguments[index], nullptr, 10)); }
+
 int status_of(pid_t child) {
   int status = -1;
   EXPECT(waitpid(child, &status, 0) == child);
@@ -120,7 +122,8 @@ void processes() {
   const int status = std::system("echo a | grep -q b");
   EXPECT(status == W_EXITCODE(1, 0));
 
-  if ((child = fork()) == 0) {
+  child = fork();
+  if (child == 0) {
     pthread_t other;
     pthread_create(
         &other, nullptr,
@@ -170,9 +173,11 @@ void signals() {
   EXPECT(kill(child, SIGTERM) == 0 && status_of(child) == SIGTERM);
 
   close(ends[0]);
-  if ((child = fork()) == 0) _exit(static_cast<int>(write(ends[1], "x", 1)));
+  child = fork();
+  if (child == 0) _exit(static_cast<int>(write(ends[1], "x", 1)));
   EXPECT(status_of(child) == SIGPIPE);
-  if ((child = fork()) == 0) {
+  child = fork();
+  if (child == 0) {
     std::signal(SIGSEGV, [](int) { _exit(9); });
     *static_cast<volatile char*>(mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) =
         1;
@@ -205,11 +210,11 @@ void timers() {
 
 // These are for the simulation alone.
 
-void exits() { std::exit(std::atoi(arguments[2])); }
+void exits() { std::exit(number_at(2)); }
 void crashes() {
   *static_cast<volatile char*>(mmap(nullptr, 1, 0, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) = 1;
 }
-void sleeps() { sleep(std::atoi(arguments[2])); }
+void sleeps() { sleep(number_at(2)); }
 void needs_more() { syscall(SYS_msgget, 0, 0); }
 void copes() { EXPECT(syscall(SYS_io_uring_setup, 0, 0) == -1 && errno == ENOSYS); }
 void spins() {
@@ -230,8 +235,7 @@ void tells_chance() {
 /// loopback. The folder also holds a real Unix listener named `socket`.
 void stays_inside() {
   const int client = socket(AF_INET, SOCK_STREAM, 0);
-  EXPECT(connect_to(client, address_of("127.0.0.1", std::atoi(arguments[3]))) == -1 &&
-         errno == ECONNREFUSED);
+  EXPECT(connect_to(client, address_of("127.0.0.1", number_at(3))) == -1 && errno == ECONNREFUSED);
   EXPECT(chdir(arguments[2]) == 0);
   const sockaddr_un local = {AF_UNIX, "socket"};
   EXPECT(connect(socket(AF_UNIX, SOCK_STREAM, 0), reinterpret_cast<const sockaddr*>(&local),
