@@ -93,7 +93,7 @@ std::optional<model::Failure> trapped(const std::function<void()>& call) {
 }
 
 void trapped(run::Run& run, const std::function<void()>& call) {
-  if (std::optional<model::Failure> crash = trapped(call)) run.fail(std::move(*crash));
+  if (std::optional<model::Failure> crash = trapped(call)) run.fail(*crash);
 }
 
 }  // namespace simcheck::detail::explore::distributed
