@@ -74,6 +74,7 @@ struct NeedsExt4 {
 };
 
 struct NeverSyncs : NeedsExt4 {
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
   void workload(Step& /*step*/) {
     std::ofstream("/simcheck-wrong/f") << "data";
     saved = true;
@@ -101,6 +102,7 @@ struct MakesASymlink : NeedsExt4 {
 };
 
 struct StartsAThread : NeedsExt4 {
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
   void workload(Step& step) {
     std::jthread([&] { NeedsExt4::workload(step); }).join();
   }

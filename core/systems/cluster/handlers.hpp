@@ -44,7 +44,7 @@ void call_on_message(Node& any, Context<System>& context, NodeId from, Message& 
     if constexpr (requires { node.on_message(context, from, whole); }) {
       node.on_message(context, from, whole);
     } else {
-      visit_held(whole, [&](auto& message) {
+      visit_held(whole, [&]([[maybe_unused]] auto& message) {
         if constexpr (requires { node.on_message(context, from, message); }) {
           node.on_message(context, from, message);
         } else {
