@@ -16,7 +16,7 @@ endfunction()
 simcheck_link_only(threads_runtime "$<LINK_LIBRARY:WHOLE_ARCHIVE,simcheck::threads_interposers>")
 target_link_libraries(simcheck_threads_runtime INTERFACE
   -no-pie -Wl,--wrap=memcpy -Wl,--wrap=memmove -Wl,--wrap=memset -Wl,--wrap=memcmp
-  -Wl,--wrap=strlen -Wl,--wrap=strcpy -Wl,--wrap=backtrace_open)
+  -Wl,--wrap=strlen -Wl,--wrap=strcpy -Wl,--wrap=backtrace_open -Wl,--wrap=backtrace_qsort)
 
 simcheck_threads_library(threads_main PRIVATE simcheck::threads_models)
 simcheck_link_only(threads_whole_program "$<LINK_LIBRARY:WHOLE_ARCHIVE,simcheck::threads_main>"
