@@ -8,6 +8,7 @@
 #include <forward_list>
 #include <queue>
 #include <unordered_map>
+#include <utility>
 
 #include <simcheck/properties/generate/plans.hpp>
 #include <simcheck/properties/generate/trials.hpp>
@@ -36,7 +37,7 @@ namespace {
 using namespace std::chrono_literals;
 using testing::HasSubstr;
 
-enum Status { ok = 200, not_found = 404, broken = -1 };
+enum Status { unknown = 0, ok = 200, not_found = 404, broken = -1 };
 enum class Level : std::uint8_t { low, very_high = 200 };
 
 struct Node {
@@ -83,7 +84,7 @@ const auto always = [](const auto& /*value*/) { return true; };
 
 TEST(Generators, TheSimplestValueOfAPlainStructShowsItsMembersByName) {
   EXPECT_EQ(smallest(gen::any<Everything>(), always),
-            "x={status=broken level=low byte=0 real=0 text=\"\" maybe=nil either=monostate{} "
+            "x={status=unknown level=low byte=0 real=0 text=\"\" maybe=nil either=monostate{} "
             "tuple=[0 0] time=0 tree=nil prices=[] bits=[] queue=[] complex=[0 0] "
             "listed={count=3 share=0.25} name=[0 0 0]}");
 }
@@ -97,7 +98,7 @@ TEST(Generators, EveryValueSurvivesItsRecordsText) {
       });
   for (std::uint64_t seed = 0; seed < 40; ++seed) {
     const run::Record record = run_seed(type, seed).record;
-    const std::string generated = seen;
+    const std::string generated = std::exchange(seen, {});
     const run::Outcome again = run::replay(type, codec::read_record(codec::write_record(record)));
     ASSERT_TRUE(again.exact && !again.record.failure) << choices_of(record);
     ASSERT_EQ(seen, generated);
@@ -128,8 +129,8 @@ TEST(Generators, AwkwardNumbersAreFoundAndShrunk) {
 }
 
 TEST(Generators, AwkwardTextIsFoundAndShrunk) {
-  const auto text = [](Gen<std::string> texts, bool (*is_wanted)(const std::string&)) {
-    return smallest(std::move(texts), is_wanted);
+  const auto text = [](const Gen<std::string>& texts, bool (*is_wanted)(const std::string&)) {
+    return smallest(texts, is_wanted);
   };
   const auto any = gen::any<std::string>();
   EXPECT_EQ(text(any, [](const std::string& s) { return s.find('\0') != s.npos; }), R"(x="\x00")");

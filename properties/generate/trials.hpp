@@ -15,7 +15,7 @@ namespace simcheck::detail::generate::trials {
 
 /// The property fails on values that `is_wanted` picks.
 template <class G, class Predicate>
-const model::ModelType& property_against(G generator, Predicate is_wanted) {
+const model::ModelType& property_against(const G& generator, Predicate is_wanted) {
   const auto body = [=](Step& step, const Word* /*labels*/) {
     return !is_wanted(step.draw("x", generator));
   };
@@ -50,7 +50,7 @@ inline std::string smallest_failure(const model::ModelType& type, std::uint64_t 
 }
 
 template <class G, class Predicate>
-std::string smallest(G generator, Predicate is_wanted) {
+std::string smallest(const G& generator, Predicate is_wanted) {
   return smallest_failure(property_against(generator, is_wanted));
 }
 

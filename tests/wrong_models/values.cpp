@@ -12,7 +12,7 @@ namespace wrong_values {
 namespace gen = simcheck::gen;
 using simcheck::Step;
 
-SIMCHECK_PROPERTY("small", [](Step& step, std::vector<int> extra) {
+SIMCHECK_PROPERTY("small", [](Step& step, const std::vector<int>& extra) {
   const int size = step.draw("size", gen::between(1, 100));
   const auto items = step.draw("items", gen::vector_of(gen::between(0, 1000), size, size));
   simcheck::assume(extra.size() != 3);

@@ -37,16 +37,30 @@ constexpr const char* spelled() {
 }
 
 // An enum with no fixed type is probed beyond the range of its enumerators. g++ allows that of a
-// cast of the bits, and clang from 16 on has a warning against it that is an error by default.
+// cast of the bits. clang 16 to 19 have a warning against it that is an error by default, and later
+// ones refuse it, so there a plain number takes the place of such a probe.
 #ifdef __clang__
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wunknown-warning-option"
 #pragma clang diagnostic ignored "-Wenum-constexpr-conversion"
 #endif
+template <class E, std::underlying_type_t<E> Number>
+constexpr auto probe_if_allowed() {
+  if constexpr (requires { spelled<__builtin_bit_cast(E, Number)>(); }) {
+    return __builtin_bit_cast(E, Number);
+  } else {
+    return 0;
+  }
+}
+
 template <class E, std::size_t... Index>
 const char* spelled_probes(std::index_sequence<Index...> /*probes*/) {
   using Number = std::underlying_type_t<E>;
-  return spelled<__builtin_bit_cast(E, static_cast<Number>(probed_number(Index)))...>();
+  if constexpr (requires { E{Number{}}; }) {
+    return spelled<__builtin_bit_cast(E, static_cast<Number>(probed_number(Index)))...>();
+  } else {
+    return spelled<probe_if_allowed<E, static_cast<Number>(probed_number(Index))>()...>();
+  }
 }
 #ifdef __clang__
 #pragma clang diagnostic pop
