@@ -45,7 +45,7 @@ SIMCHECK_PROPERTY("v1_1-returns-bool", [](const Reading& reading) {
   return reading.temperature.degrees() >= -273.15;
 }).summary("A class is described from outside");
 
-SIMCHECK_PROPERTY("v1_1-expects", [](std::vector<int> numbers, std::string_view text) {
+SIMCHECK_PROPERTY("v1_1-expects", [](const std::vector<int>& numbers, std::string_view text) {
   simcheck::assume(numbers.size() != 3);
   EXPECT_NE(numbers.size(), 3U) << text;
 });
