@@ -33,25 +33,31 @@ std::string describe_difference(const Value& original, const Value& copy) {
                      change.after);
 }
 
+/// Whether a step is among the first 512, which is most of most runs, or among the ever fewer after
+/// them. Looking at a large state after every step of a long run would cost the product of the two.
+bool is_sampled(std::uint64_t step) {
+  constexpr std::uint64_t all_up_to = 512;
+  constexpr std::uint64_t looks_per_doubling =
+      32;  // Ten doublings then add fewer than the first 512.
+  return step < all_up_to || step % (std::bit_floor(step) / looks_per_doubling) == 0;
+}
+
 /// The text that an audit may still write. Saving a state costs its size, and so does hashing it.
 class Budget {
  public:
-  explicit Budget(std::uint64_t bytes) : left_(bytes) {}
+  explicit Budget(std::uint64_t bytes) : left_(bytes), unlimited_(bytes == unlimited_audit) {}
 
   [[nodiscard]] bool is_spent() const { return left_ == 0; }
   void spend(std::uint64_t bytes) { left_ -= std::min(left_, bytes); }
 
-  /// Once it is spent, states are looked at ever more seldom, or a long run of large states would
-  /// cost the product of the two. The first 512 steps, which is most of most runs, are all looked
-  /// at.
-  [[nodiscard]] bool allows_a_look_at(std::uint64_t step) const {
-    constexpr std::uint64_t looks_per_doubling = 256;
-    return !is_spent() ||
-           step % std::max<std::uint64_t>(std::bit_floor(step) / looks_per_doubling, 1) == 0;
+  /// A model that saves no state spends nothing, so the budget cannot limit the looks at it.
+  [[nodiscard]] bool allows_a_look_at(const Run& run) const {
+    return unlimited_ || (run.type().saves_state && !is_spent()) || is_sampled(run.events());
   }
 
  private:
   std::uint64_t left_;
+  bool unlimited_;
 };
 
 /// What the step just taken did, and the state that it left if that was looked at.
@@ -70,7 +76,7 @@ class HashLog final : public Watcher {
 
   void after_step(Run& run) override {
     StepHashes& latest = hashes.emplace_back(StepHashes{run.last_step_hash()});
-    if (!budget_->allows_a_look_at(run.events())) return;
+    if (!budget_->allows_a_look_at(run)) return;
     latest.state = state_hash_of(run);
     if (run.instance() != nullptr && !run.failure() && !run.rejected()) run.instance()->verify();
   }
