@@ -91,7 +91,9 @@ function(simcheck_add_fuzzer name)
   target_link_libraries(${code} PUBLIC ${arg_LINK})
   if(PROJECT_NAME STREQUAL "simcheck")
     simcheck_configure(${code})
-    simcheck_optimise_lightly(${code})
+    if(NOT SIMCHECK_FUZZ)
+      simcheck_optimise_lightly(${code})
+    endif()
   endif()
 
   # An object library's files go only to those who name it themselves, so LINK is given again.

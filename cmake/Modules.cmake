@@ -59,6 +59,10 @@ endfunction()
 # For code in which no search spends its time. It takes g++ a third less to compile.
 function(simcheck_optimise_lightly target)
   target_compile_options(${target} PRIVATE $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-O1>)
+  # With the sanitizers, any optimising takes clang three times as long.
+  if(SIMCHECK_FUZZ)
+    target_compile_options(${target} PRIVATE -O0)
+  endif()
 endfunction()
 
 # The files that match in this folder and below. A subfolder is left out if it has a CMakeLists.txt
@@ -115,6 +119,13 @@ function(simcheck_plugin name)
   set_target_properties(simcheck-${name} PROPERTIES EXCLUDE_FROM_ALL ON)
 endfunction()
 
+# Tests are mostly assertions, which are slow to optimise and gain nothing from it.
+if(SIMCHECK_SANITIZE)
+  set(SIMCHECK_TEST_OPTIMISATION -O0)
+else()
+  set(SIMCHECK_TEST_OPTIMISATION $<$<NOT:$<CONFIG:Debug>>:-Og>)
+endif()
+
 # simcheck_tests(NAME LIBRARY...) makes the program NAME_tests, whose tests have the label NAME.
 function(simcheck_tests name)
   if(NOT SIMCHECK_DEVELOP)
@@ -126,8 +137,7 @@ function(simcheck_tests name)
   simcheck_reuse_headers(${name}_tests simcheck_precompiled_for_tests)
   target_link_libraries(${name}_tests PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
   target_compile_definitions(${name}_tests PRIVATE SIMCHECK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  # Tests are mostly assertions, which are slow to optimise and gain nothing from it.
-  target_compile_options(${name}_tests PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Og>)
+  target_compile_options(${name}_tests PRIVATE ${SIMCHECK_TEST_OPTIMISATION})
   gtest_discover_tests(${name}_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
     PROPERTIES LABELS ${name} TIMEOUT 600 ENVIRONMENT SIMCHECK_SEED=1)
 endfunction()

@@ -64,6 +64,7 @@ const std::vector<Planted> planted_bugs = {
 
 TEST(Raft, EveryPlantedBugIsSearchedFor) {
   std::vector<std::string> names;
+  names.reserve(std::size(planted_bugs));
   for (const Planted& planted : planted_bugs) names.emplace_back(planted.bug);
   EXPECT_EQ(names, simcheck::detail::registry::model_named("raft").type->bugs);
 }

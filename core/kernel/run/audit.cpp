@@ -37,8 +37,8 @@ std::string describe_difference(const Value& original, const Value& copy) {
 /// them. Looking at a large state after every step of a long run would cost the product of the two.
 bool is_sampled(std::uint64_t step) {
   constexpr std::uint64_t all_up_to = 512;
-  constexpr std::uint64_t looks_per_doubling =
-      32;  // Ten doublings then add fewer than the first 512.
+  // Ten doublings then add fewer looks than the first 512 steps have.
+  constexpr std::uint64_t looks_per_doubling = 32;
   return step < all_up_to || step % (std::bit_floor(step) / looks_per_doubling) == 0;
 }
 

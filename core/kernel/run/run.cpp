@@ -49,6 +49,15 @@ class ComparedWithCalm final : public model::ChoiceSource {
   bool differs_ = false;
 };
 
+/// After a step, watchers save and hash the model, which is its own code and may hang.
+void notify_after_step(Run& run, const RunOptions& options) {
+  const TimeCharge charge(*options.heartbeat, TimeCharge::To::model);
+  for (Watcher* watcher : options.watchers) {
+    model::beat(*options.heartbeat);
+    watcher->after_step(run);
+  }
+}
+
 }  // namespace
 
 Run::Run(const model::ModelType& type, Setup setup, RunOptions options)
@@ -123,7 +132,7 @@ void Run::start(model::ChoiceSource* source) {
   source_ = nullptr;
   recording_ = nullptr;
   if (start_ && is_calm(*start_, choices.differs())) start_.reset();
-  notify(&Watcher::after_step);
+  notify_after_step(*this, options_);
 }
 
 void Run::start_as(const std::optional<RecordedStep>& recorded) {
@@ -325,7 +334,7 @@ void Run::apply(const Action& action, std::uint32_t rank, model::ChoiceSource& s
   if (options_.recording) {
     if (type_->timed) steps_.back().time = now;
     steps_.back().preempts = context_.result.preempted;
-    notify(&Watcher::after_step);
+    notify_after_step(*this, options_);
   }
 }
 
@@ -420,15 +429,8 @@ void Run::close() {
 
 void Run::notify(void (Watcher::*event)(Run&)) {
   if (options_.watchers.empty()) return;
-  // After a step, watchers save and hash the model, which is its own code and may hang. Within one
-  // they only write the step down.
-  const bool calls_model = event == &Watcher::after_step;
-  const TimeCharge charge(*options_.heartbeat,
-                          calls_model ? TimeCharge::To::model : TimeCharge::To::simcheck);
-  for (Watcher* watcher : options_.watchers) {
-    if (calls_model) model::beat(*options_.heartbeat);
-    (watcher->*event)(*this);
-  }
+  const TimeCharge charge(*options_.heartbeat, TimeCharge::To::simcheck);
+  for (Watcher* watcher : options_.watchers) (watcher->*event)(*this);
 }
 
 /// The rules are named only if they made a difference, so that other files stay at version 1.

@@ -283,7 +283,7 @@ Result FrontEnd::answer(sys::Call& call) noexcept {
 }
 
 Result FrontEnd::simulate(sys::Context& context) {
-  const Result result = table().handle(context);
+  Result result = table().handle(context);
   if (result.kind == Result::Kind::not_modelled) return refuse(result.what);
   if (result.kind == Result::Kind::native) return leave_to_kernel(context);
   if (result.kind != Result::Kind::mapped) return result;

@@ -181,9 +181,11 @@ struct DrainedQueue {
 struct DrainedQueueDialect : QueueDialect {
   using Spec = DrainedQueue;
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
   Spec initial(const Datum& value) { return {QueueDialect::initial(value)}; }
 
   // The parts of a drain are neighbours among the entries.
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
   Spec::Input input(const Entry& entry) {
     const auto id = static_cast<std::uint32_t>(&entry - entries->data());
     const bool leads = id + 1 < entries->size() && (*entries)[id + 1].follows == id;

@@ -68,8 +68,9 @@ std::unique_ptr<Scheduler> Runs::scheduler(std::uint64_t seed) const {
 std::uint64_t Runs::audit_budget(std::uint64_t number) const {
   if (model_->type->isolated) return 0;  // An audit runs the model twice in one process.
   if (config_.thorough || model_->thorough) return run::unlimited_audit;
-  // The first has room to be audited whole, even if its states are large.
-  if (number == 0) return std::uint64_t{64} << 20;
+  // The first has room for a thousand states of 16 KiB. With more, a cluster of a hundred nodes
+  // spends many seconds on this one audit.
+  if (number == 0) return std::uint64_t{16} << 20;
   // Writing and reading 256 bytes takes a few microseconds, which is a few percent of a short run.
   constexpr std::uint64_t least_budget = std::uint64_t{256} << 10;
   constexpr std::uint64_t earned_by_a_run = 256;
