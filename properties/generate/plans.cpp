@@ -165,7 +165,8 @@ class SimplerPlans {
     // one.
     constexpr std::array<int, 10> sizes = {0, 1, 2, 3, 5, 8, 13, 21, 34, 55};
     constexpr std::size_t samples_of_a_size = 24;
-    if (shrinks_ && (last_ = shrinks_())) return true;
+    last_ = shrinks_ ? shrinks_() : std::nullopt;
+    if (last_) return true;
     shrinks_ = nullptr;
     if (samples_ == sizes.size() * samples_of_a_size) return false;
     last_ = generate(base::scramble(samples_), sizes[samples_ / samples_of_a_size]);

@@ -159,7 +159,10 @@ std::size_t Source::pick_branch(Kind kind, std::size_t count) {
     return 0;
   }
   const bool deep = can_recur && branches_ >= shallow;
-  if (deep && supply_.random != nullptr && (budget_ -= cost_of_a_branch) <= 0) return 0;
+  if (deep && supply_.random != nullptr) {
+    budget_ -= cost_of_a_branch;
+    if (budget_ <= 0) return 0;
+  }
   return static_cast<std::size_t>(pick(0, count - 1, [&] {
     Random& random = *supply_.random;
     std::size_t index =
