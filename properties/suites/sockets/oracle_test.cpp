@@ -298,7 +298,7 @@ class Sockets {
 
   [[nodiscard]] std::string read(Kernel& kernel, int file, int choice) const {
     std::array<char, 32> bytes = {};
-    const std::size_t size = choice % 3 == 0 ? bytes.size() : 4 * (choice % 3);
+    const std::size_t size = choice % 3 == 0 ? bytes.size() : std::size_t{4} * (choice % 3);
     const std::int64_t count = is_socket() && choice >= 4
                                    ? kernel(SYS_recvfrom, file, bytes.data(), size, MSG_PEEK, 0, 0)
                                    : kernel(SYS_read, file, bytes.data(), size);
