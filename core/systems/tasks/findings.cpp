@@ -8,9 +8,9 @@ namespace {
 constexpr std::size_t most_tasks_shown = 20;
 constexpr std::size_t most_frames_shown = 4;
 
-void report(Word property, std::string message, std::string site = {}) {
+void report(Word property, const std::string& message, const std::string& site = {}) {
   if (model::CurrentStep::active == nullptr) return;
-  model::CurrentStep::active->fail(property, std::move(message), std::move(site));
+  model::CurrentStep::active->fail(property, message, site);
 }
 
 /// The innermost places first. Folders are left out, since they differ between machines.
@@ -94,8 +94,8 @@ std::string ending_of(const SpawnedTask& task) {
   return fmt::format("throws {} ({})", thrown.site, thrown.message);
 }
 
-void report_misuse(const char* kind, std::string message) {
-  report(misuse_property, std::move(message), kind);
+void report_misuse(const char* kind, const std::string& message) {
+  report(misuse_property, message, kind);
 }
 
 void report_leaked_lock(const SpawnedTask& task) {

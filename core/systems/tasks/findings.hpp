@@ -21,7 +21,7 @@ std::string place_of(const SpawnedTask& task);
 std::string ending_of(const SpawnedTask& task);
 
 /// `kind` keeps the shrinker from turning one misuse into another.
-void report_misuse(const char* kind, std::string message);
+void report_misuse(const char* kind, const std::string& message);
 void report_leaked_lock(const SpawnedTask& task);
 void report_exception(const SpawnedTask& task);
 
