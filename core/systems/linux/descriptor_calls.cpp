@@ -46,7 +46,7 @@ Result read_or_write(Context& context) {
              : Buffers(context.memory, context.argument(1), context.argument(2));
   if (buffers.error() != 0) return Result::error(buffers.error());
   if (Vector && buffers.size() == 0) return Result::of(0);
-  const Result result = Writes ? file->write(context, buffers) : file->read(context, buffers);
+  Result result = Writes ? file->write(context, buffers) : file->read(context, buffers);
   if (result.kind != Result::Kind::blocked || (file->flags() & O_NONBLOCK) == 0) return result;
   const auto done = static_cast<std::int64_t>(context.call.progress);
   return done > 0 ? Result::of(done) : Result::error(EAGAIN);

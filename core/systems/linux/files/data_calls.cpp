@@ -105,7 +105,7 @@ Result allocate(Context& context) {
   if (!is_writable(*file)) return Result::error(EBADF);
   if (length > static_cast<std::int64_t>(disk::largest_file) - begin) return Result::error(EFBIG);
   const std::int64_t end = begin + length;
-  const Result zeroed = kind != 0 ? file->zero(context, begin, end) : Result::of(0);
+  Result zeroed = kind != 0 ? file->zero(context, begin, end) : Result::of(0);
   if (!zeroed.succeeded() || keeps_size || end <= file->size(context)) return zeroed;
   return resize_file(context, file->inode(), end);
 }

@@ -145,7 +145,7 @@ Result DiskFile::write_at(Context& context, const Buffers& buffers,
   if (!bytes) return Result::error(EFAULT);
   if (is_interrupted(context, "EINTR in a write to")) return Result::error(EINTR);
   maybe_shorten(context, *bytes);
-  const Result written = put(context, start, *bytes);
+  Result written = put(context, start, *bytes);
   if (!written.succeeded()) return written;
   if ((flags & O_DSYNC) != 0) {
     const bool data_only = (flags & O_SYNC) != O_SYNC;
@@ -176,7 +176,7 @@ Result DiskFile::zero(Context& context, std::int64_t begin, std::int64_t end) co
     ranges.emplace_back(offset, bytes.size());
   }
   for (const auto& [offset, length] : ranges) {
-    const Result written = put(context, offset, std::string(length, '\0'));
+    Result written = put(context, offset, std::string(length, '\0'));
     if (!written.succeeded()) return written;
     if (std::cmp_less(written.value, length)) return Result::error(EIO);
   }
