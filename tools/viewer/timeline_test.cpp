@@ -103,9 +103,10 @@ TEST(Timeline, ALaterStepCanTellOfAnEarlierOneAndOpenWaitsAreListed) {
   traces[2].events = trace.take_events();
   const Timeline timeline = lay_out(record, traces);
   std::vector<std::string> facts;
-  for (const auto& [kind, text, row, told_at] : timeline.facts)
-    facts.push_back(fmt::format("{} {} {} {}", kind, text, row,
-                                told_at));  // NOLINT(performance-inefficient-vector-operation)
+  facts.reserve(timeline.facts.size());
+  for (const auto& [kind, text, row, told_at] : timeline.facts) {
+    facts.push_back(fmt::format("{} {} {} {}", kind, text, row, told_at));
+  }
   EXPECT_THAT(facts, ElementsAre("torn a log 1 2", "b waits for m since 2 2"));
   EXPECT_EQ(std::ranges::count_if(timeline.figures, &Timeline::Figure::is_bar), 1);
 }
