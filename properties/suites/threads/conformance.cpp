@@ -90,7 +90,7 @@ SIMCHECK_THREADS("once", [] {
       std::call_once(flag, [] {
         if (++attempts == 1) throw std::runtime_error("the first attempt fails");
       });
-    } catch (const std::runtime_error&) {
+    } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): another thread retries.
     }
     static const std::string text = (std::this_thread::yield(), std::string(40 + built++, 'x'));
     assert(text.size() == 40);
@@ -109,7 +109,7 @@ SIMCHECK_THREADS("thread-locals", [] {
     const int mine = static_cast<int>(std::hash<std::thread::id>()(std::this_thread::get_id()));
     errno = mine;
     try {
-      throw mine;
+      throw int{mine};
     } catch (int) {
       ++counter.value;
       std::this_thread::yield();

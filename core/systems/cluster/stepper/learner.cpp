@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <simcheck/core/kernel/fields/pack.hpp>
 #include <simcheck/core/systems/cluster/stepper/learner.hpp>
 
 namespace simcheck::detail::cluster::stepper {

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <simcheck/core/kernel/base/assert.hpp>
+#include <simcheck/core/kernel/fields/pack.hpp>
 #include <simcheck/core/systems/cluster/stepper/live_cluster.hpp>
 #include <simcheck/core/systems/cluster/world/actions.hpp>
 
