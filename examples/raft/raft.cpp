@@ -58,9 +58,18 @@ void Raft::declare(simcheck::Check& check) const {
 
 /// Some leader has committed in its term, and every client has had an answer.
 bool Raft::settled(const Cluster& cluster) const {
-  const auto leads_well = [&cluster](NodeId id) {
+  // A node that `stabilise` left paused or down may come back by itself, and win an election.
+  const auto can_lead = [&cluster](NodeId id) {
+    if (!cluster.is_outcast(id)) return true;
+    std::size_t in_touch = 0;
+    for (const NodeId other : cluster.nodes()) {
+      if (other == id || (cluster.reaches(id, other) && cluster.reaches(other, id))) ++in_touch;
+    }
+    return !cluster.is_paused(id) && 2 * in_touch > cluster.plan().nodes;
+  };
+  const auto leads_well = [&](NodeId id) {
     const auto* server = cluster.node<Server>(id);
-    return server != nullptr && !cluster.is_outcast(id) && server->role == Role::leader &&
+    return server != nullptr && can_lead(id) && server->role == Role::leader &&
            server->term_at(server->commit) == server->term;
   };
   return served.size() == plan().clients && std::ranges::any_of(cluster.nodes(), leads_well);

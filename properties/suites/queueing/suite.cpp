@@ -39,10 +39,10 @@ class GeneratedNetwork : public NetworkModel {
   void finish(Check& check) const {
     std::size_t left = 0;
     bool blocked = false;
-    for (const Job& job : simulation().jobs()) {
-      if (job.state != JobState::gone) ++left;
+    for (const engine::Job& job : simulation().jobs()) {
+      if (job.state != engine::JobState::gone) ++left;
       blocked = blocked || job.holds_server ||
-                (job.state == JobState::in_service && job.link != Job::unpicked);
+                (job.state == engine::JobState::in_service && job.link != engine::Job::unpicked);
     }
     check.always("no-job-is-forgotten",
                  left == 0 || (blocked && !find_deadlock(simulation()).empty()),
