@@ -209,8 +209,9 @@ for (const model of readdirSync(corpus)) {
       page = await openPage("simcheck", ["view", join(corpus, model, record)]);
     } catch (error) {
       // Some examples are built only where their library is installed, or into a program of their own.
-      if (!/unknown model/.test(error.stderr)) throw error;
-      return context.skip("this build of simcheck lacks the model");
+      // Others need a real server.
+      if (!/unknown model|cannot run/.test(error.stderr)) throw error;
+      return context.skip("this build of simcheck lacks the model, or its server");
     }
     for (const width of [1280, 390]) {
       await page.setViewportSize({ width, height: 800 });
