@@ -5,4 +5,5 @@ set -euo pipefail
 source "$(dirname "$0")/../../tools/setup.sh"
 require_packages "${clang_packages[@]}"
 build fuzz
-run_tests fuzz
+# The searches for Raft's planted bugs would take many minutes here, and other tests run the same code.
+run_tests fuzz --exclude-regex PlantedRaftBug
