@@ -16,7 +16,7 @@ install(FILES cmake/simcheckConfig.cmake cmake/Fuzzing.cmake cmake/Testing.cmake
 
 install(DIRECTORY include/simcheck DESTINATION include)
 file(GLOB_RECURSE headers RELATIVE "${PROJECT_SOURCE_DIR}" core/*.hpp shrink/*.hpp properties/*.hpp)
-list(FILTER headers EXCLUDE REGEX "^properties/suites/|_test\\.hpp$")
+list(FILTER headers EXCLUDE REGEX "^properties/suites/|/trial_test\\.hpp$")
 foreach(header IN LISTS headers ITEMS tools/commands/dispatch.hpp tools/main/gtest_main.cpp)
   cmake_path(GET header PARENT_PATH folder)
   install(FILES "${header}" DESTINATION "include/simcheck/${folder}")
