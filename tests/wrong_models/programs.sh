@@ -26,7 +26,8 @@ expect 4 "msgget" "$wrong" explore programs --time 1 --set 'clients=["./probe ne
 by_check 2 "simcheck: .*there is no command" programs
 client 2 "simcheck: .*cannot run ./missing: No such file" ./missing
 client 2 "simcheck: .*faults strike only servers" "./probe exit 0" --set faults.crashes=1
-expect 2 "simcheck: .*does not let simcheck trace programs: ptrace was refused" \
+# LeakSanitizer needs ptrace too.
+ASAN_OPTIONS=detect_leaks=0 expect 2 "simcheck: .*does not let simcheck trace programs: ptrace was refused" \
   ./probe forbid-tracing "$wrong" check programs --set 'clients=["./probe exit 0"]'
 
 # A record replays with its processes open to a debugger, and goes on afterwards.
