@@ -3,4 +3,4 @@
 // Histories of operations, and whether they are linearizable. See docs/concepts/linearizability.md.
 
 #include <simcheck/properties/history/linearizable.hpp>
-#include <simcheck/properties/history/specs.hpp>
+#include <simcheck/properties/history/specs/specs.hpp>

@@ -8,7 +8,7 @@
 
 #include <simcheck/core/kernel/base/random.hpp>
 #include <simcheck/properties/history/history.hpp>
-#include <simcheck/properties/history/specs.hpp>
+#include <simcheck/properties/history/specs/specs.hpp>
 
 // Generated histories, for the tests and the benchmark.
 namespace simcheck::detail::history {

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <stdexcept>
 #include <tuple>
 #include <utility>
 
@@ -14,10 +13,6 @@ namespace simcheck::detail::run {
 namespace {
 
 using model::TimeCharge;
-
-/// A step that spins while it makes choices would otherwise fill the memory before it counts as a
-/// hang. This many take about 250 MB.
-constexpr std::size_t most_recorded_choices = std::size_t{1} << 21;
 
 model::CalmChoices calm_start() { return {Word(), 0}; }
 
@@ -64,9 +59,10 @@ Run::Run(const model::ModelType& type, Setup setup, RunOptions options)
     : type_(&type),
       setup_(std::move(setup)),
       options_(std::move(options)),
-      context_(options_.tally != nullptr ? *options_.tally : own_tally_.emplace()) {
+      context_(options_.tally != nullptr ? *options_.tally : own_tally_.emplace()),
+      choices_([this] { notify(events_ == 0 ? &Watcher::during_start : &Watcher::during_step); }) {
   if (options_.heartbeat == nullptr) options_.heartbeat = &own_heartbeat_;
-  context_.environment = {.choices = this,
+  context_.environment = {.choices = &choices_,
                           .trace = options_.trace,
                           .heartbeat = options_.heartbeat,
                           .digesting = true,
@@ -121,17 +117,19 @@ void Run::create() {
 
 void Run::start(model::ChoiceSource* source) {
   model::CalmChoices calm = calm_start();
-  ComparedWithCalm choices(source != nullptr ? *source : calm);
-  source_ = &choices;
-  if (source != nullptr && options_.recording) recording_ = &start_.emplace();
+  ComparedWithCalm compared(source != nullptr ? *source : calm);
+  if (source != nullptr && options_.recording) {
+    choices_.begin(compared, &start_.emplace());
+  } else {
+    choices_.begin(source != nullptr ? *source : calm, nullptr);
+  }
   guarded([&] {
     create();
     instance_->start(step_);
     instance_->check(step_);
   });
-  source_ = nullptr;
-  recording_ = nullptr;
-  if (start_ && is_calm(*start_, choices.differs())) start_.reset();
+  choices_.end();
+  if (start_ && is_calm(*start_, compared.differs())) start_.reset();
   notify_after_step(*this, options_);
 }
 
@@ -309,88 +307,31 @@ bool Run::step_calmly() {
 }
 
 void Run::apply(const Action& action, std::uint32_t rank, model::ChoiceSource& source) {
-  SIMCHECK_ASSERT(instance_ != nullptr && source_ == nullptr);
+  SIMCHECK_ASSERT(instance_ != nullptr);
   context_.begin_step(static_cast<std::uint32_t>(++events_));
-  choices_hash_ = 0;
-  occurrences_.clear();
-  source_ = &source;
   if (action.fault) ++context_.tally->faults[action.verb];
+  RecordedStep* recorded = nullptr;
   if (options_.recording) {
-    recording_ = &steps_.emplace_back(
+    recorded = &steps_.emplace_back(
         RecordedStep{.action = action, .id = context_.number, .cause = action.cause, .rank = rank});
-    if (type_->timed) recording_->time = instance_->now();
+    if (type_->timed) recorded->time = instance_->now();
     notify(&Watcher::before_step);
   }
+  choices_.begin(source, recorded);
   guarded([&] {
     instance_->apply(action, step_);
     if (!context_.failure) instance_->check(step_);
   });
-  source_ = nullptr;
-  recording_ = nullptr;
+  choices_.end();
 
   const Ticks now = instance_->now();
-  last_step_hash_ = step_hash(action.key(), now, choices_hash_, context_.result.outputs);
+  last_step_hash_ = step_hash(action.key(), now, choices_.hash(), context_.result.outputs);
   chains_[action.actor].extend(last_step_hash_);
   if (options_.recording) {
     if (type_->timed) steps_.back().time = now;
     steps_.back().preempts = context_.result.preempted;
     notify_after_step(*this, options_);
   }
-}
-
-model::ChoiceSource& Run::source() const {
-  if (source_ == nullptr) throw std::logic_error("a choice was made outside `apply` and `start`");
-  return *source_;
-}
-
-std::int64_t Run::answer(const model::ChoiceRequest& request) {
-  using Kind = model::ChoiceRequest::Kind;
-  model::ChoiceRequest numbered = request;
-  numbered.occurrence = occurrences_[request.label]++;
-  const std::int64_t value = source().answer(numbered);
-  if (request.kind == Kind::delay) return value;
-  if (request.kind == Kind::time) {
-    if (recording_ == nullptr || events_ == 0) return value;
-    recording_->time = value;
-    notify(&Watcher::during_step);
-    return value;
-  }
-
-  const bool unusual = value != request.usual;
-  if (unusual) {
-    choices_hash_ =
-        base::combine(choices_hash_ ^ request.label.key(),
-                      base::combine(numbered.occurrence, static_cast<std::uint64_t>(value)));
-  }
-  record_choice({request.label, numbered.occurrence, value, request.kind == Kind::fault,
-                 request.fair, request.low, request.high},
-                unusual);
-  return value;
-}
-
-model::Supply Run::supply(Word label, std::uint32_t /*occurrence*/) {
-  const std::uint32_t occurrence = occurrences_[label]++;
-  model::Supply supply = source().supply(label, occurrence);
-  supply.occurrence = occurrence;
-  return supply;
-}
-
-void Run::keep(const Choice& drawn) {
-  SIMCHECK_ASSERT(drawn.drawn != nullptr);
-  // The simplest value leaves the digest alone, so that a draw can be added to the code.
-  if (!drawn.drawn->simplest) {
-    choices_hash_ = base::combine(choices_hash_ ^ drawn.label.key(),
-                                  base::combine(drawn.occurrence, base::hash_bytes(drawn.text())));
-  }
-  record_choice(drawn, true);
-}
-
-void Run::record_choice(const Choice& choice, bool unusual) {
-  if (recording_ == nullptr || recording_->asked.size() >= most_recorded_choices) return;
-  recording_->asked.push_back(choice);
-  if (!unusual) return;
-  recording_->choices.push_back(choice);
-  notify(events_ == 0 ? &Watcher::during_start : &Watcher::during_step);
 }
 
 void Run::end_if_idle() {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <simcheck/core/kernel/model/instance.hpp>
+#include <simcheck/core/kernel/run/choice_recorder.hpp>
 #include <simcheck/core/kernel/run/record.hpp>
 
 // A run is one execution of a model, step by step. Its driver says which action comes next, and
@@ -56,7 +57,7 @@ struct RunOptions {
 };
 
 /// An exception from the model fails the run.
-class Run final : private model::ChoiceSource, private model::FailureListener {
+class Run final : private model::FailureListener {
  public:
   /// A run that has yet to be started or resumed. The plan must be valid. `type` and what `options`
   /// points to must outlive the run.
@@ -65,7 +66,9 @@ class Run final : private model::ChoiceSource, private model::FailureListener {
   /// A run that goes on from a state which `original` saved, with its plan and bug.
   Run(const Run& original, const Value& state, RunOptions options);
 
-  ~Run() override;
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
+  ~Run();
 
   /// Builds and starts the model, with `source` behind its choices. Without one they are calm.
   void start(model::ChoiceSource* source = nullptr);
@@ -145,13 +148,6 @@ class Run final : private model::ChoiceSource, private model::FailureListener {
  private:
   enum class Stage : std::uint8_t { unstarted, running, ended, rejected, cut_off };
 
-  // The run stands between the model and the step's source of choices, and records the answers.
-  std::int64_t answer(const model::ChoiceRequest& request) override;
-  model::Supply supply(Word label, std::uint32_t occurrence) override;
-  void keep(const Choice& drawn) override;
-  [[nodiscard]] model::ChoiceSource& source() const;
-  void record_choice(const Choice& choice, bool unusual);
-
   void on_failure() override { notify(&Watcher::on_failure); }
 
   [[nodiscard]] bool is_open() const { return stage_ == Stage::running && !context_.failure; }
@@ -189,10 +185,7 @@ class Run final : private model::ChoiceSource, private model::FailureListener {
   std::vector<std::uint32_t> followed_ids_;  // By step number, the id of the step that it followed.
 
   // The step in progress.
-  model::ChoiceSource* source_ = nullptr;
-  RecordedStep* recording_ = nullptr;
-  std::uint64_t choices_hash_ = 0;
-  base::WordMap<std::uint32_t> occurrences_;
+  ChoiceRecorder choices_;
   Actions enabled_;
   std::vector<const Action*> like_;  // Oldest first.
 };

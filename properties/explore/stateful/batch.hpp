@@ -6,8 +6,8 @@
 #include <vector>
 
 #include <simcheck/core/kernel/model/failure.hpp>
-#include <simcheck/properties/explore/stateful/frontier.hpp>
 #include <simcheck/properties/explore/stateful/liveness.hpp>
+#include <simcheck/properties/explore/stateful/storage/frontier.hpp>
 
 namespace simcheck::detail::explore::stateful {
 

@@ -7,8 +7,8 @@
 #include <simcheck/properties/explore/reduction/stubborn_sets.hpp>
 #include <simcheck/properties/explore/stateful/batch.hpp>
 #include <simcheck/properties/explore/stateful/expander.hpp>
-#include <simcheck/properties/explore/stateful/recent.hpp>
-#include <simcheck/properties/explore/stateful/visited.hpp>
+#include <simcheck/properties/explore/stateful/storage/recent.hpp>
+#include <simcheck/properties/explore/stateful/storage/visited.hpp>
 
 namespace simcheck::detail::explore::stateful {
 

@@ -8,7 +8,7 @@
 
 #include <simcheck/core/kernel/fields/fields.hpp>
 #include <simcheck/properties/explore/every_choice.hpp>
-#include <simcheck/properties/explore/stateful/trail.hpp>
+#include <simcheck/properties/explore/stateful/storage/trail.hpp>
 
 namespace simcheck::detail::explore::stateful {
 

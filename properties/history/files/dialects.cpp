@@ -8,7 +8,7 @@
 #include <simcheck/properties/history/files/readings.hpp>
 #include <simcheck/properties/history/files/report.hpp>
 #include <simcheck/properties/history/history.hpp>
-#include <simcheck/properties/history/specs.hpp>
+#include <simcheck/properties/history/specs/specs.hpp>
 
 // What a file's functions and values mean to each built-in specification.
 namespace simcheck::detail::history::files {

@@ -2,7 +2,7 @@
 #include <utility>
 
 #include <simcheck/core/kernel/base/assert.hpp>
-#include <simcheck/properties/explore/stateful/frontier.hpp>
+#include <simcheck/properties/explore/stateful/storage/frontier.hpp>
 
 namespace simcheck::detail::explore::stateful {
 

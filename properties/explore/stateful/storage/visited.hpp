@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <simcheck/core/kernel/fields/packer.hpp>
-#include <simcheck/properties/explore/stateful/pages.hpp>
+#include <simcheck/properties/explore/stateful/storage/pages.hpp>
 
 namespace simcheck::detail::explore::stateful {
 

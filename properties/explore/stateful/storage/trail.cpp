@@ -2,7 +2,7 @@
 #include <vector>
 
 #include <simcheck/core/kernel/base/assert.hpp>
-#include <simcheck/properties/explore/stateful/trail.hpp>
+#include <simcheck/properties/explore/stateful/storage/trail.hpp>
 
 namespace simcheck::detail::explore::stateful {
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include <simcheck/properties/history/semantics.hpp>
-#include <simcheck/properties/history/sweeps.hpp>
+#include <simcheck/properties/history/specs/sweeps.hpp>
 
 namespace simcheck {
 namespace spec {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <new>
 
-#include <simcheck/properties/explore/stateful/pages.hpp>
+#include <simcheck/properties/explore/stateful/storage/pages.hpp>
 
 namespace simcheck::detail::explore::stateful {
 namespace {

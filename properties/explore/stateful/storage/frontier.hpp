@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include <simcheck/properties/explore/stateful/trail.hpp>
+#include <simcheck/properties/explore/stateful/storage/trail.hpp>
 
 namespace simcheck::detail::explore::stateful {
 

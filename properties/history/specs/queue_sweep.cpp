@@ -2,7 +2,7 @@
 #include <map>
 #include <unordered_map>
 
-#include <simcheck/properties/history/sweeps.hpp>
+#include <simcheck/properties/history/specs/sweeps.hpp>
 
 namespace simcheck::detail::history {
 namespace {

@@ -1,7 +1,7 @@
 #include <set>
 #include <unordered_map>
 
-#include <simcheck/properties/history/sweeps.hpp>
+#include <simcheck/properties/history/specs/sweeps.hpp>
 
 namespace simcheck::detail::history {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <simcheck/core/kernel/base/assert.hpp>
 #include <simcheck/core/kernel/base/hash.hpp>
-#include <simcheck/properties/explore/stateful/visited.hpp>
+#include <simcheck/properties/explore/stateful/storage/visited.hpp>
 
 namespace simcheck::detail::explore::stateful {
 namespace {
