@@ -23,6 +23,11 @@ if(SIMCHECK_DEVELOP)
   simcheck_add_modules(properties/suites/* examples/* fuzz/* tools/* tools/commands/* tools/bench/*
     tests/*)
   simcheck_add_program()
+elseif(TARGET simcheck::programs)
+  # The one model of ours that users run as it is. It is built only when it is asked for.
+  simcheck_command_program(simcheck-programs simcheck::programs)
+  target_sources(simcheck-programs PRIVATE examples/programs/programs.cpp)
+  set_target_properties(simcheck-programs PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/Install.cmake)

@@ -5,7 +5,7 @@
 set -euo pipefail
 # shellcheck source=tools/setup.sh
 source "$(dirname "$0")/../../tools/setup.sh"
-require_packages "${clang_packages[@]}" dpkg-dev file git patch
+require_packages "${clang_packages[@]}" dpkg-dev file git patch python3
 build release
 # shellcheck source=tests/commands/expect.sh
 source "$root/tests/commands/expect.sh"
@@ -37,12 +37,25 @@ follow_guides() {
   finds "$1/build/replication" replication safe-when-reported --bug counts-replies
 }
 
+# finds_in_server SIMCHECK
+finds_in_server() {
+  [[ $(uname -m) == x86_64 ]] || return 0
+  if "$1" check programs --runs 1 --corpus "" --set 'clients=["true"]' 2>&1 | grep "does not let"; then
+    return 0
+  fi
+  cp "$root"/examples/programs/ledger/{server.c,client.py} .
+  cc server.c -o server
+  finds "$1" programs client-exit --set 'servers=["./server --bug no-sync"]' \
+    --set 'clients=["python3 client.py n1"]' --set faults.crashes=1
+}
+
 cpack --config "$root/build/release/CPackConfig.cmake" -B package >/dev/null
 dpkg-deb --extract package/simcheck_*.deb installed
 simcheck=$PWD/installed/usr/bin/simcheck
 expect 3 '^Replay: ' "$simcheck" check queue --bug lifo
 expect 3 '^FAILED' "$simcheck" replay corpus/records/queue/*.record
 "$simcheck" fuzz plan --time 1
+finds_in_server "$simcheck"
 
 follow_guides found "-DCMAKE_PREFIX_PATH=$PWD/installed/usr"
 
@@ -54,3 +67,5 @@ cmake --build guided/build --parallel "$(nproc)" >/dev/null
 expect 3 'FAILED expectation' guided/build/inbox_test fuzz payments --corpus ""
 
 follow_guides fetched "-DSIMCHECK_GIT_URL=file://$root" "-DSIMCHECK_GIT_TAG=$(git -C "$root" rev-parse HEAD)"
+cmake --build fetched/build --target simcheck-programs >/dev/null
+finds_in_server "$PWD/fetched/build/_deps/simcheck-build/simcheck-programs"
