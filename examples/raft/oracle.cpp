@@ -45,18 +45,17 @@ void Oracle::watch(Check& check, NodeId id, const Server& server) {
 
 void Oracle::watch_leader(Check& check, NodeId id, Term term) {
   const NodeId first = leaders_.try_emplace(term, id).first->second;
-  if (first != id) {
-    check.fail("election-safety",
-               fmt::format("{} and {} both lead term {}", show(first), show(id), term));
-  }
+  check.always("election-safety", first == id, "{} and {} both lead term {}", show(first), show(id),
+               term);
   if (leaders_.begin()->second != id) check.sometimes("leader-changes", true);
 }
 
 void Oracle::watch_log(Check& check, NodeId id, const Server& server) {
   LastSeen& last = sightings_[id.index];
   const bool lost_entries = common_length(last.log, server.log) < last.log.size();
-  if (lost_entries && server.role == Role::leader && last.leads == server.term) {
-    check.fail("leader-append-only", show(id) + " changed its own log while it led");
+  if (server.role == Role::leader && last.leads == server.term) {
+    check.always("leader-append-only", !lost_entries, "n{} changed its own log while it led",
+                 id.index + 1);
   }
   if (lost_entries) check.sometimes("entries-overwritten", true);
   last.log = server.log;
@@ -65,10 +64,9 @@ void Oracle::watch_log(Check& check, NodeId id, const Server& server) {
     const Log& theirs = sightings_[other.index].log;
     const std::size_t common = common_length(server.log, theirs);
     for (std::size_t i = common; i < std::min(server.log.size(), theirs.size()); ++i) {
-      if (server.log[i].term != theirs[i].term) continue;
-      check.fail("log-matching",
-                 fmt::format("{} and {} have entry {} from term {}, but differ in entry {}",
-                             show(id), show(other), i + 1, theirs[i].term, common + 1));
+      check.always("log-matching", server.log[i].term != theirs[i].term,
+                   "n{} and n{} have entry {} from term {}, but differ in entry {}", id.index + 1,
+                   other.index + 1, i + 1, theirs[i].term, common + 1);
     }
   }
 }
@@ -77,7 +75,10 @@ void Oracle::watch_commits(Check& check, NodeId id, const Server& server) {
   for (Index i = sightings_[id.index].commit; i < server.commit; ++i) {
     const Entry& applied = server.log.at(i);
     if (i == committed_.size()) committed_.push_back({applied, server.term});
-    if (applied == committed_[i].entry) continue;
+    if (applied == committed_[i].entry) {
+      check.always("state-machine-safety", true);  // The message is costly to make.
+      continue;
+    }
     check.fail("state-machine-safety",
                fmt::format("{} applied {} as entry {}, where another applied {}", show(id),
                            show(applied), i + 1, show(committed_[i].entry)));
@@ -89,11 +90,10 @@ void Oracle::require_complete_leaders(Check& check) const {
     const LastSeen& leader = sightings_[id.index];
     for (std::size_t i = 0; leader.leads != 0 && i < committed_.size(); ++i) {
       const auto& [entry, in_term] = committed_[i];
-      if (leader.leads <= in_term || holds(leader.log, i, entry)) continue;
-      check.fail(
-          "leader-completeness",
-          fmt::format("{} leads term {} without entry {} (log[{}]), which was committed in term {}",
-                      show(id), leader.leads, i + 1, i, in_term));
+      if (leader.leads <= in_term) continue;
+      check.always("leader-completeness", holds(leader.log, i, entry),
+                   "n{} leads term {} without entry {} (log[{}]), which was committed in term {}",
+                   id.index + 1, leader.leads, i + 1, i, in_term);
     }
   }
 }
@@ -102,12 +102,14 @@ void Oracle::recovered(Check& check, NodeId id, const Log& log) const {
   const Log& before = sightings_[id.index].log;
   for (std::size_t i = 0; i < committed_.size(); ++i) {
     const Entry& entry = committed_[i].entry;
-    if (!holds(before, i, entry) || holds(log, i, entry)) continue;
+    if (!holds(before, i, entry)) continue;
     const auto has_it = [&](const LastSeen& server) { return holds(server.log, i, entry); };
-    if ((std::ranges::count_if(sightings_, has_it) - 1) * 2 > std::ssize(sightings_)) continue;
-    check.fail("durability", fmt::format("{} came back without the committed entry {}, which no "
-                                         "majority holds any more",
-                                         show(id), i + 1));
+    const bool is_safe =
+        holds(log, i, entry) ||
+        (std::ranges::count_if(sightings_, has_it) - 1) * 2 > std::ssize(sightings_);
+    check.always("durability", is_safe,
+                 "n{} came back without the committed entry {}, which no majority holds any more",
+                 id.index + 1, i + 1);
   }
 }
 

@@ -37,7 +37,7 @@ class Oracle {
   void watch_commits(simcheck::Check& check, NodeId id, const Server& server);
   void require_complete_leaders(simcheck::Check& check) const;
 
-  std::vector<LastSeen> sightings_;
+  std::vector<LastSeen> sightings_;  // Stored snapshots use this name.
   std::map<Term, NodeId> leaders_;
   std::vector<Committed> committed_;
 

@@ -55,6 +55,7 @@ class Linearizable {
         witness.holds && detail::history::same_output(
                              assumed ? *assumed : witness.state.apply(finished.input), actual);
     if (!witness.holds) search(step, witness);
+    if (witness.holds) step.always(name_, true);
   }
 
   /// The operation has had no effect, and never will. It must be open.

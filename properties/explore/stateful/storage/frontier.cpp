@@ -7,13 +7,13 @@
 namespace simcheck::detail::explore::stateful {
 
 void Frontier::pour(StateId first, std::uint64_t depth, fields::Bytes bytes,
-                    std::span<const std::uint32_t> ends, std::size_t block_states) {
+                    std::span<const std::uint32_t> ends, std::size_t most_states) {
   SIMCHECK_ASSERT(!ends.empty());
   // Large states are slow to expand, so a block of them has fewer, and threads still share a level
   // evenly.
   constexpr std::size_t block_bytes = std::size_t{8} << 10;
   const std::size_t state_bytes = (bytes.size() / ends.size()) + 1;
-  const std::size_t capacity = std::clamp<std::size_t>(block_bytes / state_bytes, 1, block_states);
+  const std::size_t capacity = std::clamp<std::size_t>(block_bytes / state_bytes, 1, most_states);
   states_ += ends.size();
   for (std::size_t done = 0; done < ends.size();) {
     const bool goes_on = !empty() && blocks_.back().count < capacity &&

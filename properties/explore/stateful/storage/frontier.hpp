@@ -21,9 +21,9 @@ struct Block {
 class Frontier {
  public:
   /// Adds states, each of which ends at the matching offset of `ends`. A block takes at most
-  /// `block_states`, and fewer if they are large.
+  /// `most_states`, and fewer if they are large.
   void pour(StateId first, std::uint64_t depth, fields::Bytes bytes,
-            std::span<const std::uint32_t> ends, std::size_t block_states);
+            std::span<const std::uint32_t> ends, std::size_t most_states);
 
   void push_back(Block block);
   Block pop_front();
