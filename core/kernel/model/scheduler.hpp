@@ -66,6 +66,10 @@ class Scheduler : public detail::model::ChoiceSource {
   [[nodiscard]] bool is_uniform() const { return uniform_; }
   void make_uniform() { uniform_ = true; }
 
+  /// Whether it takes over a run from another scheduler, at the end of a prefix.
+  [[nodiscard]] bool takes_over() const { return takes_over_; }
+  void take_over() { takes_over_ = true; }
+
   /// What a model's `draw` remembers from one step of this run to the next. It is built from the
   /// arguments on first use, and must be of the same type on every call.
   template <class Strategy, class... Arguments>
@@ -81,6 +85,7 @@ class Scheduler : public detail::model::ChoiceSource {
   Random random_;
   detail::model::Sampler sampler_;
   bool uniform_ = false;
+  bool takes_over_ = false;
   std::shared_ptr<void> strategy_;
 };
 

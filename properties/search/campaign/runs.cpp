@@ -95,6 +95,7 @@ run::Outcome Runs::execute(run::Setup setup, const learning::Route& route, run::
     advance(run, recording, *used.back(), branch.step, observer);
     if (branch.new_scheduler) {
       used.push_back(scheduler(branch.seed));
+      used.back()->take_over();
     } else {
       used.back()->random() = Random(branch.seed);
     }
@@ -155,7 +156,7 @@ std::optional<model::Failure> Runs::perform(std::uint64_t number, const learning
   if (observer != nullptr) observer->end(number, outcome.events);
   totals.count(outcome, outcome.events == route.last_step);
   totals.audited_runs += budget > 0 && result.complete ? 1 : 0;
-  totals.continued_runs += route.is_random() ? 0 : 1;
+  totals.continued_runs += route.repeated_steps() > 0 ? 1 : 0;
 
   std::optional<model::Failure>& failure = outcome.record.failure;
   if (!may_have_ended_early(outcome)) return std::move(failure);

@@ -8,9 +8,6 @@ namespace {
 
 using base::combine;
 
-/// Keeps apart features of different sorts that are made of the same numbers.
-enum Sort : std::uint8_t { value = 1, change, standing, order, cause, count };
-
 /// Larger numbers are taken to be ids, times or amounts, each of which would be new.
 constexpr std::int32_t largest_small_number = 32;
 
@@ -59,7 +56,7 @@ void FeatureReader::begin(run::Run& run) {
   }
 }
 
-const std::vector<std::uint64_t>& FeatureReader::after_step(const Action& action) {
+const std::vector<Cell>& FeatureReader::after_step(const Action& action) {
   features_.clear();
   const std::uint64_t kind = kind_of(action);
   const std::uint32_t index = index_of(action.actor);
@@ -68,16 +65,29 @@ const std::vector<std::uint64_t>& FeatureReader::after_step(const Action& action
   const bool is_part = read_state_(*run_->instance(), action.actor, now.state);
   SmallFields& before = is_part ? actors_[index].state : whole_state_;
   // A node that is down has no fields. Its next life is then compared with its last.
-  if (now.state.size > 0) {
-    add_changes(kind, before, now.state);
-    before = now.state;
-    if (is_part) add_standing(kind, index);
+  const bool has_fields = now.state.size > 0;
+  if (!has_fields) actors_[index].last_down = static_cast<std::uint32_t>(causes_.size());
+  // Many rare steps do nothing, such as the loss of a message that would have been ignored. They
+  // would take most of the tries, so a step that leaves its node as it was has no features.
+  const bool is_idle = is_part && has_fields && (action.fault || now.state.values == before.values);
+
+  if (has_fields && !is_idle) add_changes(kind, before, now.state);
+  if (has_fields) before = now.state;
+  if (has_fields && !is_idle && is_part) {
+    add_standing(index);
+    add_cause(kind, action, index);
   }
-  add_cause(kind, action, index);
-  add_order(kind, action.fault, actors_[index]);
+  // A fault that has a cause is one on a message.
+  if (!is_idle || (action.fault && action.cause == 0))
+    add_order(kind, action.fault, actors_[index]);
   add_counts(tally_->counters, 0);
   add_counts(tally_->properties_of(PropertyKind::sometimes), 1);
   return features_;
+}
+
+void FeatureReader::add(Sort sort, std::uint64_t hash) {
+  features_.push_back(static_cast<Cell>((static_cast<std::size_t>(sort) * cells_of_a_sort) +
+                                        (base::scramble(hash) % cells_of_a_sort)));
 }
 
 /// The verb and arguments without the numbers that tell actors or objects apart, so that
@@ -112,61 +122,56 @@ std::uint32_t FeatureReader::index_of(Word actor) {
 void FeatureReader::add_changes(std::uint64_t kind, const SmallFields& before,
                                 const SmallFields& after) {
   const Difference moved(before, after);
-  features_.push_back(
-      combine(combine(kind + change, hash_of_labels(after)),
-              (std::uint64_t{moved.lower} << 32) | moved.higher | moved.relabelled));
+  add(Sort::change, combine(combine(kind, hash_of_labels(after)),
+                            (std::uint64_t{moved.lower} << 32) | moved.higher | moved.relabelled));
   for (std::uint32_t left = moved.lower | moved.higher; left != 0; left &= left - 1) {
     const int field = std::countr_zero(left);
     const std::int32_t number = after.values[field];
     if (number < -largest_small_number || number > largest_small_number) continue;
-    features_.push_back(combine(value + (std::uint64_t(field) << 8), std::uint64_t(number)));
+    add(Sort::value, combine(std::uint64_t(field), std::uint64_t(number)));
   }
 }
 
 /// In which numbers the actor is now ahead of another, and in which behind. That is how a term or
-/// the length of a log matters, whatever its value. Also the step among all actors' labels.
-void FeatureReader::add_standing(std::uint64_t kind, std::uint32_t index) {
+/// the length of a log matters, whatever its value.
+void FeatureReader::add_standing(std::uint32_t index) {
   std::uint32_t behind = 0;
   std::uint32_t ahead = 0;
-  std::uint64_t labels = 0;
   for (const Actor& other : actors_) {
     const Difference difference(other.state, actors_[index].state);
     behind |= difference.lower;
     ahead |= difference.higher;
-    labels += base::scramble(hash_of_labels(other.state));
   }
-  features_.push_back(combine(combine(standing, hash_of_labels(actors_[index].state)),
-                              (std::uint64_t{behind} << 32) | ahead));
-  features_.push_back(combine(kind + standing, labels));
+  add(Sort::standing,
+      combine(hash_of_labels(actors_[index].state), (std::uint64_t{behind} << 32) | ahead));
 }
 
 /// What the actor did last, and what it has done since a fault that struck it a moment ago.
 void FeatureReader::add_order(std::uint64_t kind, bool is_fault, Actor& actor) {
   constexpr std::uint32_t steps_after_fault = 2;  // Each more multiplies the features.
   // An actor's fields say more than its last verb does, and more features would thin the tries.
-  if (actor.state.size == 0) features_.push_back(combine(kind + order, actor.last_kind));
+  if (actor.state.size == 0) add(Sort::order, combine(actor.last_kind, kind));
   if (is_fault) {
-    actor.last_fault = static_cast<std::uint32_t>(causes_.size());
     actor.steps_since_fault = 0;
     actor.kinds_since_fault = kind;
   } else if (actor.steps_since_fault < steps_after_fault) {
     ++actor.steps_since_fault;
     actor.kinds_since_fault = combine(actor.kinds_since_fault, kind);
-    features_.push_back(actor.kinds_since_fault);
+    add(Sort::order, actor.kinds_since_fault);
   }
   actor.last_kind = kind;
 }
 
-/// What has become of the actor that caused this step, if a fault has struck it since. A message
-/// may then have outlived the state from which it was sent.
+/// What has become of the actor that caused this step, if it has been down since. A message
+/// has then outlived the state from which it was sent.
 void FeatureReader::add_cause(std::uint64_t kind, const Action& action, std::uint32_t index) {
   if (action.cause == 0 || action.cause >= causes_.size()) return;
   const Cause& then = causes_[action.cause - 1];
   if (then.actor == index) return;
   const Actor& sender = actors_[then.actor];
-  if (sender.last_fault < action.cause) return;
+  if (sender.last_down < action.cause) return;
   const Difference since(then.state, sender.state);
-  features_.push_back(combine(combine(kind + cause, hash_of_labels(sender.state)), since.lower));
+  add(Sort::cause, combine(combine(kind, hash_of_labels(sender.state)), since.lower));
 }
 
 /// Each count that the step raised: exactly while it is small, and then by its order of magnitude.
@@ -178,9 +183,9 @@ void FeatureReader::add_counts(const model::Counts& counts, std::size_t which) {
     if (times == last) continue;
     last = times;
     const std::uint64_t in_run = times - at_start;
-    features_.push_back(combine(
-        name.key() + count,
-        in_run <= largest_small_number ? in_run : largest_small_number + std::bit_width(in_run)));
+    add(Sort::count, combine(name.key(), in_run <= largest_small_number
+                                             ? in_run
+                                             : largest_small_number + std::bit_width(in_run)));
   }
 }
 

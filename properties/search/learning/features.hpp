@@ -5,11 +5,12 @@
 #include <vector>
 
 #include <simcheck/core/kernel/run/run.hpp>
+#include <simcheck/properties/search/learning/observations.hpp>
 #include <simcheck/properties/search/learning/small_fields.hpp>
 
 namespace simcheck::detail::learning {
 
-/// Says what was notable about each step of one run, as hashes. A feature names no actor, and no
+/// Says what was notable about each step of one run, as cells. A feature names no actor, and no
 /// large number, so that the same kind of event has the same feature in every run.
 class FeatureReader {
  public:
@@ -19,7 +20,7 @@ class FeatureReader {
   void begin(run::Run& run);
 
   /// The features of the step that was just taken. They last until the next call.
-  const std::vector<std::uint64_t>& after_step(const Action& action);
+  const std::vector<Cell>& after_step(const Action& action);
 
  private:
   /// What an actor has done in this run.
@@ -28,7 +29,7 @@ class FeatureReader {
     std::uint64_t last_kind = 0;
     std::uint64_t kinds_since_fault = 0;  // A hash of the fault and the steps since, while few.
     std::uint32_t steps_since_fault = UINT32_MAX;
-    std::uint32_t last_fault = 0;  // Its step, or 0.
+    std::uint32_t last_down = 0;  // The last step after which it had no fields, or 0.
   };
 
   /// A step, for the later ones that it causes.
@@ -39,8 +40,9 @@ class FeatureReader {
 
   std::uint64_t kind_of(const Action& action);
   std::uint32_t index_of(Word actor);
+  void add(Sort sort, std::uint64_t hash);
   void add_changes(std::uint64_t kind, const SmallFields& before, const SmallFields& after);
-  void add_standing(std::uint64_t kind, std::uint32_t index);
+  void add_standing(std::uint32_t index);
   void add_order(std::uint64_t kind, bool is_fault, Actor& actor);
   void add_cause(std::uint64_t kind, const Action& action, std::uint32_t index);
   void add_counts(const model::Counts& counts, std::size_t which);
@@ -48,7 +50,7 @@ class FeatureReader {
   StateReader read_state_;
   run::Run* run_ = nullptr;
   const model::Tally* tally_ = nullptr;
-  std::vector<std::uint64_t> features_;
+  std::vector<Cell> features_;
 
   std::vector<Word> names_;  // Of `actors_`.
   std::vector<Actor> actors_;
@@ -57,8 +59,8 @@ class FeatureReader {
 
   /// For each counter and each `sometimes`, by position: its count at the start, and now.
   std::array<std::vector<std::array<std::uint64_t, 2>>, 2> counts_;
-  std::array<std::array<std::uint64_t, 2>, 256>
-      kinds_{};  // A cache: an action's key, and its kind.
+  /// A cache: an action's key, and its kind.
+  std::array<std::array<std::uint64_t, 2>, 256> kinds_{};
 };
 
 }  // namespace simcheck::detail::learning

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <tuple>
 
@@ -19,14 +20,6 @@ std::uint64_t round_length(std::uint64_t runs_so_far) {
   return std::max<std::uint64_t>(32, runs_so_far / 16);
 }
 
-/// Among thousands of cells each gets too few tries to pay for the observing: on Raft, learning in
-/// every round cost 29% of the speed and found bugs no sooner. Such a model learns in one round of
-/// eight, and its other rounds are purely random and unobserved.
-bool is_resting(std::size_t cells, std::size_t round) {
-  constexpr std::size_t many_cells = 1000;
-  return cells > many_cells && round % 8 != 0;
-}
-
 }  // namespace
 
 Learner::Learner(std::uint64_t seed, bool enabled)
@@ -43,7 +36,7 @@ void Learner::next_round(const std::vector<Observations>& seen) {
   learn_peaks(seen);
   const std::uint64_t runs = round_length(round_end());
   ratings_.clear();
-  if (summits_.empty() && is_resting(cells_.size(), rounds_.size())) {
+  if (is_resting()) {
     rounds_.push_back({round_end() + runs});
     return;
   }
@@ -52,22 +45,32 @@ void Learner::next_round(const std::vector<Observations>& seen) {
     if (known.prefix.steps == 0) continue;
     // A prefix may be a dead end, so one that has been tried gives way to others. After 64 tries,
     // even one of twice the length will do.
-    const double wear = std::ceil(static_cast<double>(known.prefix.steps + 8) * known.tries / 64);
-    ratings_.push_back({cell, known.prefix.steps + static_cast<std::uint64_t>(wear)});
+    const double wear = std::ceil(static_cast<double>(known.cost + 8) * known.tries / 64);
+    ratings_.push_back({cell, known.cost + static_cast<std::uint64_t>(wear)});
   }
+}
+
+/// With thousands of cells and long runs, what is observed is too small a part of what matters: on
+/// Raft, learning in every round cost 29% of the speed and found bugs no sooner. Such a model
+/// learns in one round of eight, and its other rounds are purely random and unobserved.
+bool Learner::is_resting() const {
+  constexpr std::size_t many_cells = 1000;
+  return summits_.empty() && cells_.size() > many_cells && long_runs_ > short_runs_ &&
+         rounds_.size() % 8 != 0;
 }
 
 void Learner::learn_cells(const std::vector<Observations>& seen) {
   std::map<Cell, const Visit*> best;
   for (const Observations& observations : seen) {
+    short_runs_ += observations.short_runs;
+    long_runs_ += observations.long_runs;
     for (const Visit& visit : observations.visits) {
       Knowledge& known = cells_[visit.cell];
       known.runs += visit.runs;
       known.random_runs += visit.random_runs;
       if (visit.steps == 0) continue;
       const Visit*& rival = best[visit.cell];
-      if (rival == nullptr ||
-          std::tie(visit.steps, visit.run) < std::tie(rival->steps, rival->run)) {
+      if (rival == nullptr || std::tie(visit.cost, visit.run) < std::tie(rival->cost, rival->run)) {
         rival = &visit;
       }
     }
@@ -75,6 +78,7 @@ void Learner::learn_cells(const std::vector<Observations>& seen) {
   for (const auto& [cell, visit] : best) {
     Knowledge& known = cells_[cell];
     known.prefix = prefix_of(visit->run, visit->steps);
+    known.cost = visit->cost;
     known.tries = 0;
   }
 }
@@ -99,21 +103,25 @@ Prefix Learner::prefix_of(std::uint64_t run, std::uint64_t steps) const {
 /// by much. Only the basic operations and the square root are used, which all machines round alike.
 double Learner::promise_of(const Knowledge& cell) {
   if (cell.prefix.steps == 0) return 0;
-  const double commonness =
-      std::sqrt(static_cast<double>(cell.runs + 2) * static_cast<double>(cell.random_runs + 1));
-  return 1 / (commonness * (cell.all_tries + 16) * static_cast<double>(cell.prefix.steps + 8));
+  const double worn = std::sqrt(static_cast<double>(cell.random_runs + 1) * (cell.all_tries + 64));
+  return 1 / (static_cast<double>(cell.runs + 2) * worn * static_cast<double>(cell.cost + 8));
 }
 
 std::vector<Prefix> Learner::choose_prefixes(std::uint64_t runs) {
   // Every batch carries the whole choice, so it is kept small.
   const std::uint64_t count = std::min<std::uint64_t>(runs, 256);
+  // Each sort of feature gets an equal share, or one with thousands of cells would starve the rest.
+  std::array<double, sort_count> promise_of_sort{};
+  for (const auto& [cell, known] : cells_)
+    promise_of_sort[cell / cells_of_a_sort] += promise_of(known);
   std::vector<Knowledge*> candidates;
   std::vector<double> sums;
   for (auto& [cell, known] : cells_) {
     const double promise = promise_of(known);
     if (promise == 0) continue;
     candidates.push_back(&known);
-    sums.push_back((sums.empty() ? 0 : sums.back()) + promise);
+    sums.push_back((sums.empty() ? 0 : sums.back()) +
+                   (promise / promise_of_sort[cell / cells_of_a_sort]));
   }
 
   std::vector<Prefix> prefixes;

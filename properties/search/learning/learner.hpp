@@ -10,9 +10,9 @@
 //
 // Each step of a run has a few features (features.hpp): which way it moved the small fields of the
 // state, what came before it, which counters it raised. A feature is hashed to a `Cell`. For every
-// cell the `Learner` keeps one short `Prefix` of a run that reached it.
-// Half of the later runs repeat such a prefix, mostly that of a cell
-// which few runs have reached, and then go on with fresh chance. The rest stay purely random.
+// cell the `Learner` keeps one short `Prefix` of a run that reached it. Half of the later runs
+// repeat such a prefix, mostly that of a cell which few runs have reached, and then go on with
+// fresh chance.
 //
 // Runs are made in rounds. A round's `Router` is fixed before it begins, and workers send back
 // `Observations` (observer.hpp), which take effect only when the round has ended. The boundaries of
@@ -45,9 +45,10 @@ class Learner {
   struct Knowledge {
     std::uint64_t runs = 0;
     std::uint64_t random_runs = 0;
-    Prefix prefix;         // It has no steps until a run that reached the cell has gone on.
-    double tries = 0;      // Runs that went on from this prefix.
-    double all_tries = 0;  // The same, with those from the cell's earlier prefixes.
+    Prefix prefix;           // It has no steps until a run that reached the cell has gone on.
+    std::uint64_t cost = 0;  // Of the prefix.
+    double tries = 0;        // Runs that went on from this prefix.
+    double all_tries = 0;    // The same, with those from the cell's earlier prefixes.
   };
 
   /// The highest peak so far, and the way there.
@@ -59,6 +60,7 @@ class Learner {
   void learn_cells(const std::vector<Observations>& seen);
   void learn_peaks(const std::vector<Observations>& seen);
   [[nodiscard]] Prefix prefix_of(std::uint64_t run, std::uint64_t steps) const;
+  [[nodiscard]] bool is_resting() const;
   static double promise_of(const Knowledge& cell);
   std::vector<Prefix> choose_prefixes(std::uint64_t runs);
 
@@ -67,6 +69,8 @@ class Learner {
   std::map<Cell, Knowledge> cells_;
   std::map<std::uint64_t, Summit> summits_;  // By the key of the name.
   std::vector<CellRating> ratings_;
+  std::uint64_t short_runs_ = 0;
+  std::uint64_t long_runs_ = 0;
 };
 
 }  // namespace simcheck::detail::learning

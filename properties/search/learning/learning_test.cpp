@@ -94,17 +94,22 @@ TEST(Learning, LeavesPartOfTheBudgetPurelyRandom) {
   EXPECT_THAT(report.continued_runs, testing::AllOf(testing::Gt(300U), testing::Lt(750U)));
 }
 
-TEST(Learning, RestsInMostRoundsOnceThereAreThousandsOfFeatures) {
-  Observations crowd;
+/// Of the 16 rounds after one in which there were 2,000 features.
+int learning_rounds(Observations crowd) {
   for (Cell cell = 0; cell < 2000; ++cell) crowd.visits.push_back({.cell = cell, .steps = 1});
   Learner learner(1, true);
-  int learning_rounds = 0;
+  int rounds = 0;
   for (int round = 0; round < 16; ++round) {
     const std::uint64_t first = learner.round_end();
     learner.next_round({round == 0 ? crowd : Observations()});
-    learning_rounds += learner.round_of(first).router.route_of(first).observed ? 1 : 0;
+    rounds += learner.round_of(first).router.route_of(first).observed ? 1 : 0;
   }
-  EXPECT_EQ(learning_rounds, 2);
+  return rounds;
+}
+
+TEST(Learning, RestsInMostRoundsIfRunsAreLongAndHaveThousandsOfFeatures) {
+  EXPECT_EQ(learning_rounds({.short_runs = 10, .long_runs = 54}), 2);
+  EXPECT_EQ(learning_rounds({.short_runs = 54, .long_runs = 10}), 16);
 }
 
 TEST(Learning, ThePrintedRunsRepeatASearchThatTheClockEnded) {

@@ -9,17 +9,17 @@ namespace simcheck::detail::learning {
 Observer::Observer(StateReader read_state, const std::vector<CellRating>& ratings)
     : features_(read_state), cells_(cell_count) {
   for (const CellRating& rating : ratings) {
-    cells_[rating.cell].steps_to_beat =
-        static_cast<std::uint32_t>(std::min<std::uint64_t>(rating.steps_to_beat, UINT32_MAX));
+    cells_[rating.cell].cost_to_beat =
+        static_cast<std::uint32_t>(std::min<std::uint64_t>(rating.cost_to_beat, UINT32_MAX));
   }
 }
 
 std::uint64_t Observer::begin(run::Run& run, const Route& route) {
   ++runs_;
   repeated_steps_ = route.repeated_steps();
-  is_random_ = route.is_random();
   run_ = &run;
   step_ = 0;
+  cost_ = 0;
   features_.begin(run);
   // Long prefixes did no good in trials, since they have spent the run's faults and time. A window
   // of 50 steps did about as well as this one.
@@ -30,10 +30,12 @@ std::uint64_t Observer::begin(run::Run& run, const Route& route) {
 void Observer::after_step(const Action& action) {
   const base::HarnessScope scope;
   ++step_;
-  for (const std::uint64_t feature : features_.after_step(action)) {
-    const auto cell = static_cast<Cell>(base::scramble(feature));
+  // A fault that a prefix has spent is one that its continuations lack. The figure is a judgement.
+  constexpr std::uint64_t cost_of_fault = 3;
+  cost_ += action.fault ? cost_of_fault : 1;
+  for (const Cell cell : features_.after_step(action)) {
     const bool is_first = std::exchange(cells_[cell].last_run, runs_) != runs_;
-    if (is_first && step_ > repeated_steps_) arrivals_.push_back({cell, step_});
+    if (is_first && step_ > repeated_steps_) arrivals_.push_back({cell, step_, cost_});
   }
   note_peaks();
 }
@@ -56,16 +58,21 @@ void Observer::add_visit(const Arrival& arrival, std::uint64_t number, std::uint
   }
   Visit& visit = observations_.visits[entry.visit - 1];
   ++visit.runs;
-  visit.random_runs += is_random_ ? 1 : 0;
+  visit.random_runs += repeated_steps_ == 0 ? 1 : 0;
   // Nothing can go on from a run's last step.
-  if (arrival.step < steps && arrival.step < entry.steps_to_beat) {
-    entry.steps_to_beat = static_cast<std::uint32_t>(arrival.step);
+  if (arrival.step < steps && arrival.cost < entry.cost_to_beat) {
+    entry.cost_to_beat = static_cast<std::uint32_t>(arrival.cost);
     visit.run = number;
     visit.steps = arrival.step;
+    visit.cost = arrival.cost;
   }
 }
 
 void Observer::end(std::uint64_t number, std::uint64_t steps) {
+  if (step_ > 0 && repeated_steps_ == 0) {
+    ++(steps > step_ + 1 ? observations_.long_runs : observations_.short_runs);
+  }
+  step_ = 0;
   for (const Arrival& arrival : arrivals_) add_visit(arrival, number, steps);
   for (Peak& peak : peaks_) {
     if (peak.steps == steps) continue;

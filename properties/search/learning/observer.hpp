@@ -9,7 +9,7 @@
 
 namespace simcheck::detail::learning {
 
-/// Watches the runs of one batch in a worker, and notes the shortest prefix that reached each cell.
+/// Watches the runs of one batch in a worker, and notes the cheapest prefix that reached each cell.
 class Observer final : public model::StepObserver {
  public:
   Observer(StateReader read_state, const std::vector<CellRating>& ratings);
@@ -25,7 +25,7 @@ class Observer final : public model::StepObserver {
  private:
   /// What is known of a cell.
   struct Entry {
-    std::uint32_t steps_to_beat = UINT32_MAX;
+    std::uint32_t cost_to_beat = UINT32_MAX;
     std::uint32_t last_run = 0;  // The last observed run that reached it, from 1.
     std::uint32_t visit = 0;     // Its place in the observations, from 1.
   };
@@ -34,6 +34,7 @@ class Observer final : public model::StepObserver {
   struct Arrival {
     Cell cell;
     std::uint64_t step;
+    std::uint64_t cost;
   };
 
   void note_peaks();
@@ -46,9 +47,9 @@ class Observer final : public model::StepObserver {
   // The run in progress.
   std::uint32_t runs_ = 0;
   std::uint64_t repeated_steps_ = 0;
-  bool is_random_ = false;
   run::Run* run_ = nullptr;
   std::uint64_t step_ = 0;
+  std::uint64_t cost_ = 0;
   std::vector<Arrival> arrivals_;
   std::vector<Peak> peaks_;
 };

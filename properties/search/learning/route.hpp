@@ -25,10 +25,9 @@ struct Route {
   std::uint64_t last_step = UINT64_MAX;  // The run stops there, whether or not it has ended.
   bool observed = false;                 // The learner is to hear of it.
 
-  [[nodiscard]] bool is_random() const { return branches.empty(); }
   /// How many of its first steps an earlier run has taken too.
   [[nodiscard]] std::uint64_t repeated_steps() const {
-    return is_random() ? 0 : branches.back().step;
+    return branches.empty() ? 0 : branches.back().step;
   }
 
   SIMCHECK_FIELDS(origin, branches, last_step, observed)
@@ -47,7 +46,8 @@ struct Router {
   std::uint64_t seed = 0;
   std::vector<Prefix> prefixes;  // Those to go on from. A promising one stands here many times.
 
-  /// Half of the runs are purely random, and all are if there is no prefix.
+  /// Half of the runs go on from one of the prefixes, and a quarter from the empty prefix. The rest
+  /// are purely random, and all are if there is no prefix.
   [[nodiscard]] Route route_of(std::uint64_t run) const;
 
   SIMCHECK_FIELDS(seed, prefixes)

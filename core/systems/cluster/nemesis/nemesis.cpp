@@ -90,6 +90,16 @@ std::vector<NodeId> random_group(NodeId member, const World& world, Random& rand
   return picked != nullptr ? *picked : end_faults(world, scheduler.random());
 }
 
+/// The node that sent or set the newest event, if that is still to come.
+std::optional<NodeId> last_to_act(const Agenda& agenda) {
+  for (Slot slot = 0; slot < agenda.slots(); ++slot) {
+    const Event& event = agenda[slot];
+    if (event.kind == Event::Kind::none || event.serial != agenda.serial()) continue;
+    return event.is_message() ? event.from : event.to;
+  }
+  return std::nullopt;
+}
+
 std::uint64_t fingerprint_of(NodeId node, const World& world, const NodeObserver& observer) {
   return observer.fingerprint != nullptr ? observer.fingerprint(observer.owner, node)
                                          : world.agenda().serial();
@@ -103,18 +113,32 @@ std::uint64_t fingerprint_of(NodeId node, const World& world, const NodeObserver
                                                      const NodeObserver& observer) {
   if (world.is_stable()) return script.calm(world);
   if (scheduler.is_uniform()) return draw_uniformly(world, script, scheduler);
-  if (!swarm_) swarm_.emplace(world.plan(), scheduler);
   const Turn turn{world, script, scheduler.random(), observer};
 
-  if (!draw_fault(turn)) {
+  const bool strikes_first = !swarm_ && begin(turn, scheduler);
+  if (!strikes_first && !draw_fault(turn)) {
     return cluster::has_event_to_come(world) ? draw_event(turn) : end_faults(world, turn.random);
   }
   last_ = {};
   if (fault_.actor.is_node() && !world.hosts().is_client(fault_.actor.node())) {
     last_.node = fault_.actor.node();
     last_.was_up = !world.hosts().is_down(*last_.node);
+    if (untimed_ && !last_.was_up) untimed_->hold_back(*last_.node, world.agenda());
   }
   return fault_;
+}
+
+/// A prefix ends where something rare has just happened to a node, so a nemesis that takes over
+/// there often begins by hitting that node.
+[[gnu::noinline]] bool Nemesis::begin(const Turn& turn, const Scheduler& scheduler) {
+  const World& world = turn.world;
+  swarm_.emplace(world.plan(), scheduler);
+  if (!scheduler.takes_over()) return false;
+  if (!world.agenda().is_bounded()) untimed_.emplace(world, scheduler);
+  if (world.now() == Instant{} || turn.random.below(3) != 0) return false;
+  const std::optional<NodeId> node = last_to_act(world.agenda());
+  const FaultKind* kind = draw_by_budget(world.budget(), turn.random);
+  return node && !world.hosts().is_client(*node) && kind != nullptr && inflict(turn, *kind, *node);
 }
 
 bool Nemesis::choose(const std::optional<Action>& fault) {
@@ -125,7 +149,7 @@ bool Nemesis::choose(const std::optional<Action>& fault) {
 /// The script comes first, then whatever goes on with a shape, then recoveries, then new faults.
 bool Nemesis::draw_fault(const Turn& turn) {
   const bool follows_up = follow_up(turn);
-  if (!turn.world.agenda().is_bounded()) hold_back_events(turn);
+  if (!turn.world.agenda().is_bounded() && !untimed_) hold_back_events(turn);
   if (turn.script.left() > 0) {
     if (const auto scripted = turn.script.next_fault(turn.world)) return choose(scripted->action);
   }
@@ -174,7 +198,7 @@ bool Nemesis::follow_up(const Turn& turn) {
 [[gnu::noinline]] bool Nemesis::bounce(const Turn& turn, NodeId node) {
   const FaultKind& restart = world::kind_of(Fault::restart);
   std::optional<Action> action = aim(restart, node, turn.world, turn.script, turn.random);
-  if (!action) return false;
+  if (!action || untimed_) return choose(action);
   const Agenda& agenda = turn.world.agenda();
   for (Slot slot = 0; slot < agenda.slots(); ++slot) {
     if (!agenda[slot].is_message() || agenda[slot].from != node) continue;
@@ -296,7 +320,9 @@ std::optional<Action> Nemesis::draw_event(const Turn& turn) {
   const World& world = turn.world;
   const Agenda& agenda = world.agenda();
   Slot slot = agenda.first();
-  if (happens(swarm_->of_overtaking, turn.random)) {
+  if (untimed_) {
+    slot = untimed_->pick(world, turn.random);
+  } else if (happens(swarm_->of_overtaking, turn.random)) {
     const auto other = static_cast<Slot>(turn.random.below(agenda.slots()));
     if (agenda.is_ready(other) && agenda[other].due <= world.end()) slot = other;
   }

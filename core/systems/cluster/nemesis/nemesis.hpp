@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <simcheck/core/systems/cluster/nemesis/swarm.hpp>
+#include <simcheck/core/systems/cluster/nemesis/untimed_order.hpp>
 #include <simcheck/core/systems/cluster/script.hpp>
 #include <simcheck/core/systems/cluster/world/outbox.hpp>
 
@@ -32,7 +33,8 @@ struct NodeObserver {
 ///
 /// It belongs to the run and not to the model, so no snapshot or record holds any of it. It mostly
 /// takes events as they fall due. To reorder them it postpones some in the world's agenda, which
-/// changes what is due first and nothing that is enabled.
+/// changes what is due first and nothing that is enabled. One that takes over from a prefix picks
+/// events in an `UntimedOrder` instead.
 class Nemesis {
  public:
   /// An enabled action, or nothing to end the run.
@@ -54,8 +56,8 @@ class Nemesis {
     Word event;                  // The name of the message or timer, if it handled one.
     bool was_up = false;
     bool is_watched = false;  // The targeted fault strikes, if this step triggers it.
-    std::uint64_t before =
-        0;  // Then, the node's fingerprint or the agenda's serial before the step.
+    // Then, the node's fingerprint or the agenda's serial before the step.
+    std::uint64_t before = 0;
   };
 
   /// A time for which the messages to or from one node are held back.
@@ -76,6 +78,8 @@ class Nemesis {
 
   // Each function that returns a bool says whether it has chosen a fault, and leaves it in
   // `fault_`.
+
+  bool begin(const Turn& turn, const Scheduler& scheduler);
 
   // Shapes of faults.
   bool follow_up(const Turn& turn);
@@ -99,6 +103,7 @@ class Nemesis {
   std::optional<Action> draw_event(const Turn& turn);
 
   std::optional<Swarm> swarm_;
+  std::optional<UntimedOrder> untimed_;
   Action fault_;
   LastStep last_;
   Stall stall_;

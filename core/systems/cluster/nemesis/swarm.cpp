@@ -30,23 +30,25 @@ Ticks draw_longest_delay(const ClusterPlan& plan, const Scheduler& scheduler) {
   return static_cast<Ticks>(std::min<base::Int128>(longest, std::max(plan.horizon / 2, latency)));
 }
 
-/// Half of all runs have one. Its kind is drawn in proportion to the plan's budgets, up to four
-/// each, since a kind that can strike only once cannot repeat.
+/// Half of all runs have one.
 TargetedFault draw_targeted_fault(const ClusterPlan& plan, const Scheduler& scheduler) {
   Random random(
       static_cast<std::uint64_t>(scheduler.setting("targeted", 0, Instant::never().ticks)));
   if (random.below(2) == 0) return {};
-  FaultOdds kinds;
-  for (const world::FaultKind& kind : world::fault_kinds()) {
-    if (kind.is_recovery() || kind.operands == world::Operands::message) continue;
-    kinds.add(kind, std::min<Odds>(plan.faults.*kind.budget, 4));
-  }
-  return {kinds.pick(random.below(kinds.total)),
-          static_cast<TargetedFault::Trigger>(random.below(3)), certain >> random.below(2),
-          random.next(), 1 + random.below(4)};
+  return {draw_by_budget(plan.faults, random), static_cast<TargetedFault::Trigger>(random.below(3)),
+          certain >> random.below(2), random.next(), 1 + random.below(4)};
 }
 
 }  // namespace
+
+const world::FaultKind* draw_by_budget(const FaultBudget& budget, Random& random) {
+  FaultOdds kinds;
+  for (const world::FaultKind& kind : world::fault_kinds()) {
+    if (kind.is_recovery() || kind.operands == world::Operands::message) continue;
+    kinds.add(kind, std::min<Odds>(budget.*kind.budget, 4));
+  }
+  return kinds.pick(random.below(kinds.total));
+}
 
 void FaultOdds::add(const world::FaultKind& kind, Odds odds) {
   if (odds == 0) return;

@@ -36,6 +36,10 @@ struct FaultOdds {
   Odds total = 0;
 };
 
+/// A kind of fault that strikes nodes or links, or null if there is no budget for any. Kinds are
+/// drawn in proportion to their budgets, up to four each, so those that can repeat come more often.
+const world::FaultKind* draw_by_budget(const FaultBudget& budget, Random& random);
+
 /// Odds that depend on the name of a message or a timer: none for most names, and high for a few.
 /// Faults that fall evenly seldom line up, while those that keep hitting one kind of event do.
 class OddsByName {
