@@ -7,3 +7,6 @@ set_tests_properties(example.vr.longest-log PROPERTIES PASS_REGULAR_EXPRESSION "
 add_test(NAME example.vr.truncates-early
   COMMAND simcheck check vr --bug truncates-early --seed 1 --runs 2000000 --no-shrink --corpus "")
 set_tests_properties(example.vr.truncates-early PROPERTIES PASS_REGULAR_EXPRESSION "FAILED (primary-has-committed|commits-agree)")
+add_test(NAME example.vr.forgets-view
+  COMMAND simcheck check vr --bug forgets-view --seed 1 --runs 2000000 --no-shrink --corpus "")
+set_tests_properties(example.vr.forgets-view PROPERTIES PASS_REGULAR_EXPRESSION "FAILED (primary-has-committed|commits-agree)")

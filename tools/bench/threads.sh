@@ -19,9 +19,11 @@ seconds() {
   { time taskset -c 0 "$@" >"$scratch/out" 2>&1; } 2>&1
 }
 
+# Learning is off, since it stops some runs early.
 speed() {
   local ours native sanitized
-  ours=$(seconds "$bin/bench-threads" check --set 'args=[4 25 1]' --runs 20000 --seed 1 --jobs 1 --corpus "")
+  ours=$(seconds "$bin/bench-threads" check --set 'args=[4 25 1]' --runs 20000 --seed 1 --jobs 1 --corpus "" \
+    --no-learning)
   native=$(seconds "$bin/bench-threads-native" 4 25 5000)
   sanitized=$(seconds setarch -R "$bin/bench-threads-tsan" 4 25 500)
   awk -v o="$ours" -v n="$native" -v s="$sanitized" 'BEGIN {
@@ -34,7 +36,7 @@ scale() {
   local threads taken
   for threads in 10 1000; do
     taken=$(seconds "$bin/bench-threads" check --set "args=[$threads 25 1]" --set max_steps=1000000 \
-      --runs $((100000 / threads)) --seed 1 --jobs 1 --corpus "" --json)
+      --runs $((100000 / threads)) --seed 1 --jobs 1 --corpus "" --json --no-learning)
     jq -r --arg n "$threads" --argjson s "$taken" \
       '"\($n) threads: \($s * 1e9 / .events | round) ns a step"' "$scratch/out"
   done
