@@ -17,17 +17,19 @@ bool is_hang(const run::Record& record) {
   return record.failure.value().property == process::hang_property;
 }
 
-/// How many of a record's last steps a replay would take of itself, as its calm tail.
+/// How many of a record's last steps can be left to a replay's calm tail, with the same failure.
 std::size_t calm_tail_of(Sandbox& sandbox, const run::Record& record) {
-  if (record.loop || !record.digest) return 0;
-  const auto is_too_short = [&](std::size_t steps) {
+  if (record.loop) return 0;
+  // A longer head can pass where a shorter one fails, so short ones are tried one by one.
+  constexpr std::size_t tried_singly = 40;
+  for (std::size_t steps = 0; steps < record.steps.size();
+       steps += steps < tried_singly ? 1 : steps) {
     run::Record head = record;
     head.steps.resize(steps);
-    return sandbox.replay({std::move(head)}).record.digest != record.digest;
-  };
-  const auto lengths = std::views::iota(std::size_t{0}, record.steps.size());
-  const auto enough = std::ranges::partition_point(lengths, is_too_short);
-  return static_cast<std::size_t>(lengths.end() - enough);
+    const std::optional<model::Failure> failure = sandbox.replay({std::move(head)}).record.failure;
+    if (failure && failure->is_like(record.failure.value())) return record.steps.size() - steps;
+  }
+  return 0;
 }
 
 class Investigator {

@@ -35,7 +35,7 @@ std::string provenance(const Finding& finding) {
   return text + (finding.minimal ? ":" : "; shrinking did not finish:");
 }
 
-/// A long calm tail is left out, since a replay of the rest comes to the same.
+/// A long calm tail is left out, since a replay of the rest fails in the same way.
 std::string text_for_log(const Finding& finding) {
   constexpr std::size_t longest_tail_shown = 10;
   if (finding.calm_tail <= longest_tail_shown) return registry::record_text(finding.record);
