@@ -3,9 +3,9 @@
 set -euo pipefail
 # shellcheck source=tools/setup.sh
 source "$(dirname "$0")/../../tools/setup.sh"
-require_packages chromium fonts-dejavu-core
+require_packages chromium fonts-dejavu-core python3
 command -v npm >/dev/null || require_packages nodejs npm
-build release simcheck viewer-models
+build release all viewer-models
 
 cd "$root/tools/viewer"
 npm ci --no-audit --no-fund --loglevel=error

@@ -29,12 +29,14 @@ TEST(Libraft, SurvivesCrashes) {
   EXPECT_THAT(report.warnings, testing::ElementsAre("the fault torn-write never took effect"));
 }
 
+// A server that has applied the lost write may be the first to notice, and shut itself down.
 TEST(Libraft, LosesAWriteUnderPartitions) {
   const campaign::CampaignReport report = campaign::run_campaign(
       "libraft", {.settings = {"faults=partitions"}, .seed = 6, .runs = 30'000, .jobs = 1});
   ASSERT_FALSE(report.findings.empty());
   const verdict::Finding& finding = report.findings.front();
-  EXPECT_THAT(finding.failure().property, testing::AnyOf("no-lost-write", "replicas-agree"));
+  EXPECT_THAT(finding.failure().property,
+              testing::AnyOf("no-lost-write", "replicas-agree", "stays-up"));
   EXPECT_FALSE(finding.nondeterministic);
   EXPECT_LE(finding.events(), 80U);
 }

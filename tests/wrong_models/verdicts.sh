@@ -8,7 +8,8 @@ by_check 4 'inconclusive: .* cut off at max_steps before done\(\) held' never-do
 by_check 4 'inconclusive: every run was cut off' never-finished
 by_check 4 'inconclusive: .* cut off at max_steps with served unmet' rare-goal --runs 3000
 by_check 4 'inconclusive: .* cut off at max_steps with served unmet' livelock
-by_check 0 'cut off at max_steps: 1000 runs' endless
+by_check 0 'cut off at max_steps: 1000 runs' endless --no-learning
+by_check 0 'cut off at max_steps' endless
 
 # What was never stated, run or decided.
 by_check 4 'inconclusive: answered was declared, and no run stated it' unstated-goal

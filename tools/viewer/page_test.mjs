@@ -1,7 +1,7 @@
-// Drives the page in Chromium. PROGRAMS names the folder that holds simcheck and viewer-models.
+// Drives the page in Chromium. PROGRAMS names the build folder.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { execFileSync, spawnSync } from "node:child_process";
+import { existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
@@ -200,7 +200,24 @@ test("a long value is whole, and each of many steps has its own changes", async 
   assert.ok((await texts(page, "#panel h2")).includes("Changed"));
 });
 
-// The corpus has a folder for each model, and so has every kind of model.
+async function checkLayout(page, name) {
+  for (const width of [390, 1280]) {
+    await page.setViewportSize({ width, height: 800 });
+    await frames(page);
+    for (const key of ["Home", "End"]) {
+      await page.keyboard.press(key);
+      assert.deepEqual(await clashes(page), []);
+    }
+    assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+    const lane = await page.locator("#lanes button").first().boundingBox();
+    assert.ok(lane.x + 30 < width, "a lane is in sight");
+    if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-${width}.png`) });
+  }
+  await page.keyboard.press("1");
+  assert.ok((await drawnSteps(page)).length > 0);
+}
+
+// The corpus has a folder for each model, and so has most kinds of model.
 for (const model of readdirSync(corpus)) {
   const record = readdirSync(join(corpus, model)).find((name) => name.endsWith(".record"));
   test(`${model}: no labels overlap, on a wide screen or a narrow one`, async (context) => {
@@ -213,22 +230,49 @@ for (const model of readdirSync(corpus)) {
       if (!/unknown model|cannot run/.test(error.stderr)) throw error;
       return context.skip("this build of simcheck lacks the model, or its server");
     }
-    for (const width of [1280, 390]) {
-      await page.setViewportSize({ width, height: 800 });
-      await frames(page);
-      for (const key of ["Home", "End"]) {
-        await page.keyboard.press(key);
-        assert.deepEqual(await clashes(page), []);
-      }
-      assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
-      const lane = await page.locator("#lanes button").first().boundingBox();
-      assert.ok(lane.x + 30 < width, "a lane is in sight");
-      if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${model}-${width}.png`) });
-    }
-    await page.keyboard.press("1");
-    assert.ok((await drawnSteps(page)).length > 0);
+    await checkLayout(page, model);
   });
 }
+
+/** Searches for a failure, and opens its page. Nothing if this machine cannot run that search. */
+async function openFinding(program, model, ...options) {
+  const path = join(process.env.PROGRAMS, program);
+  if (!existsSync(path)) return null;
+  const search = spawnSync(path, ["check", model, "--seed", "1", "--json", "--corpus", join(folder, `${++pages}`), ...options]);
+  if (/does not let|unknown model/.test(search.stderr)) return null;
+  assert.equal(search.status, 3);
+  const page = await openPage(program, ["view", JSON.parse(search.stdout).failures[0].record]);
+  await checkLayout(page, model);
+  await page.keyboard.press("Escape");
+  return page;
+}
+
+test("a race shows both sides, with their source lines", async (context) => {
+  const page = await openFinding("threads-planted", "unguarded-counter");
+  if (!page) return context.skip("real threads need x86-64");
+  const sides = (await texts(page, "#facts li")).filter((fact) => fact.startsWith("race"));
+  assert.equal(sides.length, 2);
+  for (const side of sides) assert.match(side, /\.cpp:\d+/);
+});
+
+test("a deadlock shows who holds and who waits for each lock, and the preemption", async (context) => {
+  const page = await openFinding("threads-planted", "lock-order");
+  if (!page) return context.skip("real threads need x86-64");
+  assert.equal(await page.locator("#canvas rect.hold").count(), 2);
+  assert.ok((await page.locator("#canvas rect.wait").count()) >= 2);
+  assert.match(await page.textContent("#canvas"), /preempted/);
+});
+
+test("programs show their connections, their output and the writes that were lost", async (context) => {
+  const server = join(process.env.PROGRAMS, "ledger-server");
+  const client = join(corpus, "../../examples/programs/ledger/client.py");
+  const settings = [`servers=["${server} --bug no-sync"]`, `clients=["python3 ${client} n1"]`, "faults.crashes=1"];
+  const page = await openFinding("simcheck", "programs", ...settings.flatMap((setting) => ["--set", setting]));
+  if (!page) return context.skip("this machine cannot trace programs");
+  assert.ok((await page.locator("#canvas rect.connection").count()) > 0);
+  assert.match(await page.textContent("#canvas"), /was acknowledged/);
+  assert.match(await page.textContent("#facts"), /lost.*ledger\.log/);
+});
 
 test("plots fit a narrow screen, and give each station's total", async () => {
   const network = join(corpus, "../fuzz/line-json/stations.json");
