@@ -65,6 +65,7 @@ class ViewCommand final : public Command {
     arguments.text("-o,--output", "OUT", out_,
                    "A new file: a page (.html), a picture (.svg) or a trace for Perfetto (.json)");
     arguments.text("--bug", "NAME", bug_, "Replay with this planted bug, or with `none`");
+    arguments.flag("--unfold", unfold_, "Show the inside of each step, if the model can");
   }
 
   Exit run() override {
@@ -104,12 +105,13 @@ class ViewCommand final : public Command {
   }
 
   /// Runs the record again in this process, short of any step that would end it.
-  static viewer::Timeline draw(const model::ModelType& type, const run::Record& record,
-                               const run::Record& happened) {
+  [[nodiscard]] viewer::Timeline draw(const model::ModelType& type, const run::Record& record,
+                                      const run::Record& happened) const {
     const bool fatal = happened.failure && process::is_fatal(*happened.failure);
     if (fatal && happened.steps.empty()) return viewer::lay_out(happened, {});
     const std::size_t steps = happened.steps.size() - (fatal ? 1 : 0);
     run::TraceRecorder recorder;
+    if (unfold_) recorder.unfold();
     viewer::StateWatcher states(steps);
     run::RunOptions options = recorder.options();
     options.watchers.push_back(&states);
@@ -123,6 +125,7 @@ class ViewCommand final : public Command {
   std::string path_;
   std::string out_;
   std::string bug_;
+  bool unfold_ = false;
 };
 
 SIMCHECK_COMMAND(ViewCommand, "view", "Draw a record as a page, a picture or a trace for Perfetto");

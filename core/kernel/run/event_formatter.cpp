@@ -10,7 +10,7 @@ namespace {
 /// Marks and log lines already say when these begin and end.
 bool is_told_by_marks(SpanStyle style) {
   return style == SpanStyle::hold || style == SpanStyle::down || style == SpanStyle::paused ||
-         style == SpanStyle::cut_off;
+         style == SpanStyle::cut_off || style == SpanStyle::connection;
 }
 
 }  // namespace

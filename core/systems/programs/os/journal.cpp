@@ -16,6 +16,18 @@ std::string describe_route(const net::Traffic& traffic) {
   return fmt::format("{}:{}", Word(NodeId{traffic.to}).text(), traffic.port);
 }
 
+std::string describe_connection(const net::Traffic& traffic) {
+  return fmt::format("connection {} to {}", traffic.connection, describe_route(traffic));
+}
+
+std::string describe_end(const net::Traffic& traffic) {
+  using enum net::Traffic::Kind;
+  const char* const how = traffic.kind == closed  ? "closed"
+                          : traffic.kind == reset ? "reset"
+                                                  : "timed out";
+  return fmt::format("{} at {}", how, Word(NodeId{traffic.from}).text());
+}
+
 }  // namespace
 
 std::string quote_bytes(std::string_view bytes) {
@@ -92,8 +104,9 @@ void Journal::observe(const net::Traffic& traffic) {
   add_to_digest(base::combine(traffic.connection, static_cast<std::uint64_t>(traffic.kind)),
                 traffic.kind == net::Traffic::Kind::sent ? traffic.bytes : "");
   Trace* const trace = step_->trace();
-  if (trace == nullptr || !trace->unfolded()) return;
-  trace_traffic(*trace, traffic);
+  if (trace == nullptr) return;
+  if (trace->unfolded()) trace_traffic(*trace, traffic);
+  trace_connection(*trace, traffic);
   claim_events(NodeId{traffic.kind == net::Traffic::Kind::arrived ? traffic.to : traffic.from});
 }
 
@@ -102,10 +115,7 @@ void Journal::trace_traffic(Trace& trace, const net::Traffic& traffic) {
   const NodeId from{traffic.from};
   switch (traffic.kind) {
     case connected:
-      open_connections_.insert(traffic.connection);
-      trace.begin(span_of(traffic), from,
-                  fmt::format("connection {} to {}", traffic.connection, describe_route(traffic)),
-                  SpanStyle::connection);
+      trace.log(describe_connection(traffic) + " begins");
       return;
     case sent:
       trace.send(traffic.message, from, NodeId{traffic.to},
@@ -127,13 +137,23 @@ void Journal::trace_traffic(Trace& trace, const net::Traffic& traffic) {
     case timeout:
       break;
   }
-  const char* how = traffic.kind == closed  ? "closed"
-                    : traffic.kind == reset ? "reset"
-                                            : "timed out";
-  if (open_connections_.erase(traffic.connection) != 0) {
-    trace.end(span_of(traffic), fmt::format("{} at {}", how, Word(from).text()));
+  if (open_connections_.contains(traffic.connection)) {
+    trace.log(fmt::format("connection {} ends: {}", traffic.connection, describe_end(traffic)));
   } else if (traffic.kind == timeout) {
     trace.log(fmt::format("a connection to {} has timed out", describe_route(traffic)));
+  }
+}
+
+void Journal::trace_connection(Trace& trace, const net::Traffic& traffic) {
+  using enum net::Traffic::Kind;
+  if (traffic.kind == connected) {
+    open_connections_.insert(traffic.connection);
+    trace.begin(span_of(traffic), NodeId{traffic.from}, describe_connection(traffic),
+                SpanStyle::connection);
+  }
+  const bool ends = traffic.kind == closed || traffic.kind == reset || traffic.kind == timeout;
+  if (ends && open_connections_.erase(traffic.connection) != 0) {
+    trace.end(span_of(traffic), describe_end(traffic));
   }
 }
 

@@ -14,8 +14,9 @@
 namespace simcheck::detail::os {
 
 /// Takes what happens within a step for the run's digest and, if someone is looking, for the trace.
-/// A step lasts a while, so each event there gets its own time. Connections, bytes and disk
-/// operations are told only in a trace that is unfolded.
+/// A step lasts a while, so each event there gets its own time. Every trace has the
+/// connections as spans, for a page. Only one that is unfolded tells of them, of bytes and of disk
+/// operations.
 class Journal {
  public:
   explicit Journal(const net::Network& network) : network_(&network), tails_(network.hosts()) {}
@@ -36,6 +37,7 @@ class Journal {
 
  private:
   void add_to_digest(std::uint64_t source, std::string_view bytes);
+  void trace_connection(Trace& trace, const net::Traffic& traffic);
   void trace_traffic(Trace& trace, const net::Traffic& traffic);
 
   const net::Network* network_;
