@@ -53,7 +53,7 @@ std::size_t bytes_to_hold(Int128 low, Int128 high) {
 
 }  // namespace
 
-Int128 Sampler::integer(Random& random, Int128 low, Int128 high) {
+[[gnu::flatten]] Int128 Sampler::integer(Random& random, Int128 low, Int128 high) {
   if (high - low <= narrow) return uniform_integer(random, low, high);
   if (mix_ == Mix::undecided) {
     // One run in eight each: often enough for a search of a hundred runs to have a dozen.

@@ -102,7 +102,7 @@ base::Int128 Source::pick(base::Int128 low, base::Int128 high, const Sample& sam
   return number;
 }
 
-base::Int128 Source::pick_integer(base::Int128 low, base::Int128 high) {
+[[gnu::flatten]] base::Int128 Source::pick_integer(base::Int128 low, base::Int128 high) {
   return pick(low, high, [&] {
     const bool again = repeats_integers_ && last_integer_ >= low && last_integer_ <= high;
     if (!again) last_integer_ = supply_.sampler->integer(*supply_.random, low, high);

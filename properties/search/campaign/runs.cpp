@@ -13,6 +13,8 @@ std::uint64_t cube_root(std::uint64_t number) {
 }
 
 bool is_cube(std::uint64_t number) {
+  // A cube is within 1 of a multiple of 7, and of 9. That spares most runs the root.
+  if ((number + 1) % 7 > 2 || (number + 1) % 9 > 2) return false;
   const std::uint64_t root = cube_root(number);
   return root * root * root == number;
 }
