@@ -4,3 +4,5 @@ target_compile_definitions(frozen_tests PRIVATE
   SIMCHECK_DEFAULT_CORPUS="${CMAKE_CURRENT_SOURCE_DIR}/v1_corpus")
 
 add_test(NAME frozen.samples COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/v1_samples.sh" $<TARGET_FILE:simcheck>)
+add_test(NAME frozen.samples-1.1
+  COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/v1_1_samples.sh" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
