@@ -16,6 +16,9 @@ void Cluster<System>::start(Step& step) {
   world_.hosts().switch_all_on();
   for (NodeId id; id.index < nodes_.size(); ++id.index)
     carry_out({NodeCall::Kind::start, id}, step);
+  if (world_.agenda().serial() == 0) {
+    step.warn("no node sent a message or set a timer as it started; is `on_start` misspelt?");
+  }
 }
 
 template <class System>

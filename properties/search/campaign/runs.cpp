@@ -2,6 +2,7 @@
 #include <utility>
 
 #include <simcheck/core/kernel/base/errors.hpp>
+#include <simcheck/core/kernel/model/ending.hpp>
 #include <simcheck/core/kernel/model/heartbeat.hpp>
 #include <simcheck/properties/search/campaign/runs.hpp>
 
@@ -17,6 +18,10 @@ bool is_cube(std::uint64_t number) {
   if ((number + 1) % 7 > 2 || (number + 1) % 9 > 2) return false;
   const std::uint64_t root = cube_root(number);
   return root * root * root == number;
+}
+
+bool is_missed_goal(const model::Failure& failure) {
+  return failure.message == model::missed_goal(Word::intern(failure.property)).message;
 }
 
 /// Takes random steps up to the one numbered `last`, on the fast path unless the run is recording.
@@ -83,7 +88,7 @@ std::uint64_t Runs::audit_budget(std::uint64_t number) const {
 }
 
 run::Outcome Runs::execute(run::Setup setup, const learning::Route& route, run::RunOptions options,
-                           learning::Observer* observer) const {
+                           learning::Observer* observer, bool* steered) const {
   // The model may keep what a scheduler gave it, so all of them outlive the run.
   std::vector<std::unique_ptr<Scheduler>> used;
   used.push_back(scheduler(base::combine(base::scramble(config_.seed), route.origin)));
@@ -102,9 +107,11 @@ run::Outcome Runs::execute(run::Setup setup, const learning::Route& route, run::
       used.back()->random() = Random(branch.seed);
     }
   }
+  const bool is_steered = route.repeated_steps() > 0 && !run.judgement().goals.empty();
+  if (steered != nullptr) *steered = is_steered;
   if (observer != nullptr) advance(run, recording, *used.back(), observed_steps, observer);
   advance(run, recording, *used.back(), route.last_step, nullptr);
-  run.end_if_idle();
+  if (!is_steered) run.end_if_idle();
   if (recording) return outcome_of(run);
   run.close();
   return {.record = {.failure = run.failure()},
@@ -149,18 +156,22 @@ std::optional<model::Failure> Runs::perform(std::uint64_t number, const learning
   options.listing = options.listing || is_cube(number);
   options.recording = budget > 0;
   options.tally = &totals.tally;
+  bool steered = false;
   const run::Execution execution = [&](run::RunOptions watched) {
-    return execute(std::move(chosen), route, std::move(watched), observer);
+    return execute(std::move(chosen), route, std::move(watched), observer, &steered);
   };
   run::Audit result = budget > 0 ? audit(*model_->type, execution, std::move(options), budget)
                                  : run::Audit{execution(std::move(options))};
   run::Outcome& outcome = result.outcome;
   if (observer != nullptr) observer->end(number, outcome.events);
-  totals.count(outcome, outcome.events == route.last_step);
+  totals.count(outcome, steered || outcome.events == route.last_step);
   totals.audited_runs += budget > 0 && result.complete ? 1 : 0;
   totals.continued_runs += route.repeated_steps() > 0 ? 1 : 0;
 
   std::optional<model::Failure>& failure = outcome.record.failure;
+  // Learning can pile up bad luck, such as twenty split votes in a row, that chance never would. A
+  // goal that is missed so says nothing about the system.
+  if (steered && failure && is_missed_goal(*failure)) return std::nullopt;
   if (!may_have_ended_early(outcome)) return std::move(failure);
   run::Outcome repeated = execute(setup(route.origin), route, plain, nullptr);
   // A run that goes differently a second time is nondeterministic, which is a finding.

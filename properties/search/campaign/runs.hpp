@@ -44,8 +44,9 @@ class Runs {
   [[nodiscard]] std::unique_ptr<Scheduler> scheduler(std::uint64_t seed) const;
   [[nodiscard]] std::uint64_t audit_budget(std::uint64_t number) const;
 
+  /// `steered` is set if the run's prefix reached into the wait for a goal.
   run::Outcome execute(run::Setup setup, const learning::Route& route, run::RunOptions options,
-                       learning::Observer* observer) const;
+                       learning::Observer* observer, bool* steered = nullptr) const;
 
   Config config_;
   const registry::Model* model_;

@@ -61,6 +61,9 @@ const std::string& name_of(RecordStatus status) {
 
 std::string describe_divergence(const run::Record& record, const run::Outcome& outcome) {
   const std::size_t first = outcome.skipped.front();
+  if (outcome.rejected && first == outcome.events) {
+    return fmt::format("diverged at step {}: an assumption or a filter rejected the run", first);
+  }
   return fmt::format("diverged at step {}: {} is not enabled; {} of {} steps were skipped",
                      first + 1, record.steps[first].action.text(), outcome.skipped.size(),
                      record.steps.size());

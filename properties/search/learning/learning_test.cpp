@@ -64,6 +64,32 @@ struct ScoredLock : Lock {
 };
 SIMCHECK_MODEL(ScoredLock, "scored-lock");
 
+/// Tries 40 times, and each try succeeds half of the time. The count of failures looks like
+/// progress.
+struct Retry {
+  static void start(Step& step) { step.eventually("succeeds", false); }
+  void actions(Actions& enabled) const {
+    if (!succeeded && failures < 40) enabled.add("try");
+  }
+  void apply(const Action& /*action*/, Step& step) {
+    succeeded = step.flip("works", {1, 2});
+    failures += succeeded ? 0 : 1;
+    step.maximise("failures", failures);
+    step.eventually("succeeds", succeeded);
+  }
+
+  bool succeeded = false;
+  int failures = 0;
+  SIMCHECK_FIELDS(succeeded, failures)
+};
+SIMCHECK_MODEL(Retry, "retry");
+
+TEST(Learning, DoesNotBlameAGoalForTheBadLuckThatItPiledUp) {
+  const CampaignReport report = run_campaign("retry", {.seed = 1, .runs = 5000, .jobs = 1});
+  EXPECT_EQ(report.verdict, Verdict::passed) << describe(report);
+  EXPECT_THAT(describe(report), testing::HasSubstr("failures 40"));
+}
+
 TEST(Learning, UnlikelyEventsCostTheirSumAndNotTheirProduct) {
   for (const char* model : {"listed-lock", "counted-lock", "watched-lock", "scored-lock"}) {
     CampaignOptions options{.seed = 1, .runs = 1000, .jobs = 1, .shrink = false};

@@ -47,8 +47,8 @@ void judge_rejections(const Coverage& coverage, Lines& doubts) {
   const auto places = by_name(coverage.tally.rejected);
   const auto& [place, count] =
       *std::ranges::max_element(places, {}, [](const auto& entry) { return entry.second; });
-  doubts.push_back(fmt::format("nearly every {} was rejected: {} of {} by {}", coverage.unit, count,
-                               coverage.checked, place));
+  doubts.push_back(fmt::format("nearly every {} was rejected: {} of {} by {}", coverage.unit,
+                               std::min(count, coverage.checked), coverage.checked, place));
 }
 
 void judge_ends(const Coverage& coverage, Assessment& assessment) {
