@@ -37,6 +37,15 @@ record=(kept/records/programs/*.record)
 expect 3 "tick 1000" "$wrong" replay --break-at 1 "${record[0]}" </dev/null
 grep -qE "n1 +gdb -p [0-9]+" err || fail "--break-at names no process"
 
+# What leaves little to find is said, and so is a changed executable.
+expect 0 'warning: there is no client' "$wrong" check programs --runs 1 --corpus "" --set horizon=10 \
+  --set 'servers=["./probe ticks"]'
+grep -q 'warning: no fault is allowed' out || fail "no warning that there are no faults"
+echo 'exit 1' >client.sh
+expect 3 "FAILED client-exit" "$wrong" check programs --runs 1 --corpus edited --set 'clients=["sh client.sh"]'
+echo 'exit 0' >client.sh
+expect 0 'warning: .*client.sh has changed' "$wrong" replay edited/records/programs/*.record
+
 # No process outlives a search that is killed.
 count_running() { pgrep -c -f -r R,S,D,T,t "^/launch/probe gossip 10.0.0.1 $$" || true; }
 await_count() {

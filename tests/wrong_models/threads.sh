@@ -29,3 +29,5 @@ by_every_search 4 'blocks in poll at threads_programs.cpp:[0-9]+' blocking-poll
 by_every_search 3 'FAILED ready-on-waking' tasks-spurious-wake
 by_every_search 3 'FAILED deadlock' tasks-notify-any
 by_every_search 0 'passed' tasks-default-rules
+
+expect 1 'simcheck: .*simcheck_use_threads\(TARGET MAIN\)' "$(dirname "$wrong")/wrong-without-main" check

@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include <simcheck/core/kernel/base/errors.hpp>
+#include <simcheck/core/systems/threads/interposers/start_up.hpp>
 #include <simcheck/properties/search/campaign/new_process.hpp>
 #include <simcheck/properties/search/gtest/host.hpp>
 #include <simcheck/tools/commands/command.hpp>
@@ -202,3 +203,5 @@ std::size_t Arguments::position(const std::string& text, const std::vector<std::
 }
 
 }  // namespace simcheck::detail::commands
+
+void simcheck::detail::threads::commands_are_linked() {}

@@ -54,6 +54,7 @@ RunReport RunReport::of(const run::Outcome& outcome, run::TraceRecorder& recorde
                    {outcome.events, record.digest.value_or(0), record.failure, tally.counters},
                    tally.faults};
   if (!record.failure) report.doubts = verdict::doubts_in(tally);
+  for (const auto& [warning, count] : tally.warnings) report.warnings.push_back(warning.text());
   if (output.no_trace) return report;
   if (output.json) {
     report.steps = trace_json(record, recorder.step_traces());
@@ -84,6 +85,7 @@ Json RunReport::json() const {
   json["faults"] = json_of(faults);
   json["counters"] = json_of(summary.counters);
   if (!doubts.empty()) json["doubts"] = doubts;
+  if (!warnings.empty()) json["warnings"] = warnings;
   if (!steps.is_null()) json["trace"] = steps;
   return json;
 }
@@ -97,6 +99,7 @@ std::string RunReport::text() const {
   if (!summary.counters.empty()) {
     text += fmt::format("  counters: {}\n", text::printable(verdict::describe(summary.counters)));
   }
+  for (const std::string& warning : warnings) text += verdict::summary_line("warning", warning);
   for (const std::string& doubt : doubts) text += verdict::summary_line("inconclusive", doubt);
   return summary.failure ? text + verdict::describe(*summary.failure) : text;
 }

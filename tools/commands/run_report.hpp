@@ -15,7 +15,8 @@ struct RunReport {
   double seconds = 0;
   std::string trace = {};
   std::vector<std::string> doubts = {};  // Why a run that did not fail has not passed either.
-  Json steps = {};                       // The trace as JSON, or null.
+  std::vector<std::string> warnings = {};
+  Json steps = {};  // The trace as JSON, or null.
 
   /// Takes all but the time from a run and its story. The story may have been left out of the run.
   static RunReport of(const run::Outcome& outcome, run::TraceRecorder& recorder,

@@ -49,7 +49,8 @@ class ProgramModel::State {
   [[nodiscard]] Nodes& nodes() { return nodes_; }
 
   void start(Step& step) {
-    warn_of_changes(step);
+    // Only a record names its executables.
+    plan_->executables.empty() ? warn_of_little_to_find(step) : warn_of_changes(step);
     if (nodes_.workload() != nullptr && operations_.empty()) {
       step.inconclusive("the workload has no operations");
     }
@@ -138,8 +139,16 @@ class ProgramModel::State {
     return std::max(now(), since ? std::min(horizon_, *since + plan_->outage) : horizon_);
   }
 
+  void warn_of_little_to_find(Step& step) const {
+    if (plan_->clients.empty() && plan_->client_tasks == 0) {
+      step.warn("there is no client, so only a server's exit or hang can fail");
+    }
+    if (script_.empty() && fields::equal(plan_->faults, FaultBudget{})) {
+      step.warn("no fault is allowed; give a budget, such as --set faults.crashes=1");
+    }
+  }
+
   void warn_of_changes(Step& step) const {
-    if (plan_->executables.empty()) return;
     for (const ProgramPlan::FileHash& file : hash_executables(*plan_)) {
       const auto old =
           std::ranges::find(plan_->executables, file.path, &ProgramPlan::FileHash::path);

@@ -4,6 +4,7 @@
 #include <csetjmp>
 #include <cstring>
 #include <span>
+#include <string_view>
 
 #include <simcheck/core/systems/threads/interposers/interposers.hpp>
 #include <simcheck/core/systems/threads/interposers/start_up.hpp>
@@ -68,6 +69,13 @@ int begin_main(int argc, char** argv, char** environment) {
   void* frame = nullptr;
   ::backtrace(&frame, 1);  // The unwinder sets itself up once, which no run should see.
   if (test_whole_program != nullptr) return test_whole_program(whole_program, argc, argv);
+  // Most programs would ignore the argument and exit with 0, which looks like a pass.
+  const std::string_view command = argc > 1 ? argv[1] : "";
+  if (commands_are_linked == nullptr && (command == "check" || command == "explore")) {
+    machine::refuse_program(
+        "this program has its own main() and not simcheck's commands; to test that main(), write "
+        "simcheck_use_threads(TARGET MAIN) in CMake");
+  }
   return whole_program.main(argc, argv, environment);
 }
 

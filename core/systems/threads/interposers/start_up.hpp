@@ -15,4 +15,7 @@ struct WholeProgram {
 /// Stands in for the program's `main`, if `simcheck_use_threads(TARGET MAIN)` has linked it.
 [[gnu::weak]] int test_whole_program(const WholeProgram& program, int argc, char** argv);
 
+/// Only its address matters, which is null unless the program is linked with simcheck's commands.
+[[gnu::weak]] void commands_are_linked();
+
 }  // namespace simcheck::detail::threads
