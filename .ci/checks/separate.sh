@@ -5,4 +5,5 @@ set -euo pipefail
 # shellcheck source=tools/setup.sh
 source "$(dirname "$0")/../../tools/setup.sh"
 require_packages clang-19
-build separate
+# Between them, these three programs link the libraries that users get.
+build separate threads-pool threads-philosophers simcheck-log
