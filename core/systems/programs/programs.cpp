@@ -143,7 +143,7 @@ class ProgramModel::State {
     if (plan_->clients.empty() && plan_->client_tasks == 0) {
       step.warn("there is no client, so only a server's exit or hang can fail");
     }
-    if (script_.empty() && fields::equal(plan_->faults, FaultBudget{})) {
+    if (script_.empty() && fields::equal(plan_->faults, ProgramPlan().faults)) {
       step.warn("no fault is allowed; give a budget, such as --set faults.crashes=1");
     }
   }
