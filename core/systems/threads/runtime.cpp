@@ -21,11 +21,12 @@ constexpr std::uint32_t longest_streak = 256;
 /// to its fair end. With the default `max_steps`, a run may thus take ten million operations.
 constexpr std::int64_t time_slice = 1000;
 
-/// When only spinning threads are left, each round lets them go on for twice as long as the last.
-/// The clock moves after a few rounds. All rounds together are half a million operations.
-constexpr std::int64_t first_idle_round = 64;
-constexpr int idle_rounds_before_clock = 4;
-constexpr int most_idle_rounds = 13;
+/// When only spinning threads are left, each round lets them go on for 16 times as long as the
+/// last. The clock moves after two rounds. All rounds together are half a million operations. They
+/// are few, since each adds steps that the shrinker must try to remove, at that cost for each try.
+constexpr std::int64_t first_idle_round = 120;
+constexpr int idle_rounds_before_clock = 2;
+constexpr int most_idle_rounds = 4;
 
 /// What partial-order reduction knows the clock as. No variable has this address.
 constexpr std::uint64_t clock_object = 1;
@@ -96,7 +97,7 @@ void Runtime::end_step() {
     }
     std::int64_t spinners = 0;
     for (auto thread = parked_.begin(); thread != parked_.end(); ++thread) ++spinners;
-    release_parked(1 + ((first_idle_round << idle_rounds_++) / spinners));
+    release_parked(1 + ((first_idle_round << (4 * idle_rounds_++)) / spinners));
   }
   if (ready_.empty() && alarms_.empty()) {
     report_deadlock(*this);
