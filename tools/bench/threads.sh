@@ -43,11 +43,12 @@ scale() {
 }
 
 # campaigns PROGRAM MODEL searches on 20 seeds, and replays the last record 100 times.
+# Each try at shrinking an endless spin takes half a million operations, hence the limit.
 campaigns() {
   local seed runs=() most=0 found=0 replays=0 preemptions
   for seed in {1..20}; do
     rm -rf "$scratch/corpus"
-    "$1" check "$2" --seed "$seed" --runs 10000 --jobs 1 --corpus "$scratch/corpus" --json \
+    "$1" check "$2" --seed "$seed" --runs 10000 --jobs 1 --corpus "$scratch/corpus" --json --shrink-time 3 \
       >"$scratch/out" 2>/dev/null && continue
     found=$((found + 1))
     runs+=("$(jq .runs "$scratch/out")")
