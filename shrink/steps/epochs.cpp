@@ -67,9 +67,10 @@ run::Record sample_candidate(const run::Record& record, const std::vector<Family
   const bool from_the_start = random.below(3) == 0;
   if (from_the_start) shuffle_actors(steps.first(gap), families, random);
 
-  // Other actors may need their steps in a slightly different order.
-  if (random.below(4) == 0) {
-    const std::size_t first = random.below(steps.size() - 1);
+  // Other actors may need their steps in a slightly different order, most likely after the gap.
+  if (random.below(2) == 0) {
+    const std::size_t from = random.below(4) == 0 ? 0 : std::min(gap, steps.size() - 2);
+    const std::size_t first = from + random.below(steps.size() - 1 - from);
     std::swap(steps[first], steps[first + 1]);
   }
 
